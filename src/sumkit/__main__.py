@@ -1,0 +1,3 @@
+from sumkit.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Whole-dataset jobs: audit, clean, split and evaluate."""

@@ -1,0 +1,45 @@
+"""The `sumkit` command. Command modules import the library inside their functions, to keep --help fast."""
+
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+import sumkit
+from sumkit.errors import SumkitError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"sumkit {sumkit.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Filter, summarize, audit and evaluate long text for summarization models."""
+
+
+def main() -> None:
+    """Run the command. The library's notes go to standard error, and a user's mistake is one message."""
+    logger = logging.getLogger("sumkit")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    try:
+        app(prog_name="sumkit")
+    except (SumkitError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,1 @@
+"""Reading and writing documents and datasets, and running a job over their batches."""

@@ -1,0 +1,1 @@
+"""Choosing the sentences of a document that fit a token budget."""

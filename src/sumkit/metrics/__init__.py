@@ -1,0 +1,1 @@
+"""Measures of summaries, with their signatures, intervals and tests."""

@@ -1,0 +1,1 @@
+"""Text in, integer arrays with character offsets out."""

@@ -1,0 +1,33 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    """The folder of real corpora, laid out as NAME/SPLIT.parquet."""
+    folder = os.environ.get("SUMKIT_CORPORA")
+    if not folder:
+        pytest.skip("set SUMKIT_CORPORA to test on real corpora")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def corpus(corpora):
+    """corpus("cnndm/test") gives that split's columns as lists."""
+    return lambda name: pq.read_table(corpora / f"{name}.parquet").to_pydict()
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Run the real command in a new process."""
+
+    def run_command(*arguments, stdin="", **options):
+        command = [sys.executable, "-m", "sumkit", *map(str, arguments)]
+        return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", **options)
+
+    return run_command
