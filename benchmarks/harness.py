@@ -1,0 +1,61 @@
+"""What the benchmarks share: the corpora, a clock and a table."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+
+def corpus_path(name: str) -> Path:
+    """The Parquet file of a split such as "wikihow/test"."""
+    folder = os.environ.get("SUMKIT_CORPORA") or sys.exit("Set SUMKIT_CORPORA: see docs/performance.md.")
+    return Path(folder) / f"{name}.parquet"
+
+
+def corpus(name: str) -> dict[str, list]:
+    return pq.read_table(corpus_path(name)).to_pydict()
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The shortest wall time of `repeats` runs."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+# A child's peak memory starts from its parent's, so a small launcher stands between.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(time.perf_counter() - start, peak / (2**20 if sys.platform == "darwin" else 2**10))
+"""
+
+
+def command(*arguments: object) -> tuple[float, float]:
+    """Wall seconds and peak megabytes of one run of `sumkit ARGUMENTS`."""
+    line = [sys.executable, "-c", _LAUNCHER, sys.executable, "-m", "sumkit", *map(str, arguments)]
+    done = subprocess.run(line, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    wall, megabytes = done.stdout.split()
+    return float(wall), float(megabytes)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A Markdown table, printed a row at a time as the results arrive."""
+    print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
+    for row in rows:
+        cells = (
+            f"{cell:,.{0 if abs(cell) >= 1000 else 2}f}" if isinstance(cell, float) else str(cell)
+            for cell in row
+        )
+        print("| " + " | ".join(cells) + " |", flush=True)
