@@ -1,0 +1,60 @@
+"""Running a function over batches on threads. Kernels and tokenizers release the GIL, so they overlap."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from sumkit.errors import InputError
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+def worker_count(workers: int | None) -> int:
+    """The number asked for, or every core that this process may use."""
+    if workers is None:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if workers < 1:
+        raise InputError(f"workers must be 1 or more, not {workers}. Leave it out to use every core.")
+    return workers
+
+
+def map_in_order(
+    function: Callable[[_Item], _Result], items: Iterable[_Item], workers: int | None = None
+) -> Iterator[_Result]:
+    """Like `map`, on threads, reading only a few items ahead."""
+    workers = worker_count(workers)
+    if workers == 1:
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(workers)
+    pending: deque[Future[_Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def map_batches(
+    function: Callable[[slice], _Result],
+    sizes: Sequence[int],
+    workers: int | None = None,
+    batch_size: int = 400_000,
+) -> list[_Result]:
+    """Cut rows into slices whose `sizes` (characters, say) add up to about `batch_size`, and map over them."""
+    workers = worker_count(workers)
+    if sum(sizes) <= batch_size:
+        return [function(slice(0, len(sizes)))]
+    batch_of_row = (np.cumsum(sizes) - sizes) // batch_size
+    cuts = [0, *(np.flatnonzero(np.diff(batch_of_row)) + 1).tolist(), len(sizes)]
+    return list(map_in_order(function, [slice(*cut) for cut in pairwise(cuts)], workers))
