@@ -1,0 +1,78 @@
+"""Outputs appear whole or not at all: they are written under a temporary name, then renamed."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sumkit.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse a file name that is a folder or one of the inputs. Call it before slow work."""
+    path = Path(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the output a file name.")
+    if path.exists() and any(Path(source).exists() and path.samefile(source) for source in inputs):
+        raise InputError(f"{path} is an input, and inputs are never overwritten. Choose another output.")
+
+
+@contextmanager
+def atomic_file(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
+    """Yield a temporary path, which becomes `path` if the block ends without an error."""
+    check_output(path, inputs)
+    if Path(path).exists() and not Path(path).is_file():
+        yield Path(path)  # A pipe or a device such as /dev/null must not be replaced.
+        return
+    target = Path(path).resolve()
+    temporary = _temporary_beside(target)
+    try:
+        temporary.touch()
+        if target.exists():
+            shutil.copymode(target, temporary)
+        yield temporary
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, text: str, *, inputs: Iterable[PathLike] = ()) -> None:
+    """Write exactly `text`, as UTF-8."""
+    with atomic_file(path, inputs=inputs) as temporary:
+        temporary.write_bytes(text.encode())
+
+
+@contextmanager
+def atomic_folder(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
+    """Yield a temporary folder, whose files move to `path` if the block ends without an error.
+
+    If `path` exists, files of the same name are replaced and all others are left alone.
+    """
+    target = Path(path).resolve()
+    if target.is_file():
+        raise InputError(f"{path} is a file, but this output is a folder. Choose another name.")
+    inputs = list(inputs)
+    temporary = _temporary_beside(target / "new" if target.exists() else target)
+    try:
+        temporary.mkdir()
+        yield temporary
+        if not target.exists():
+            temporary.rename(target)
+            return
+        moves = {f: target / f.relative_to(temporary) for f in temporary.rglob("*") if f.is_file()}
+        for destination in moves.values():
+            check_output(destination, inputs)
+        for file, destination in moves.items():
+            destination.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(destination)
+    finally:
+        shutil.rmtree(temporary, ignore_errors=True)
+
+
+def _temporary_beside(target: Path) -> Path:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    return target.with_name(f".{target.name[:50]}.{uuid.uuid4().hex[:8]}.partial")

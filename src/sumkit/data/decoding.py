@@ -1,0 +1,79 @@
+"""Bytes to text, for whole documents and for streamed files."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+import charset_normalizer
+
+from sumkit.data.paths import is_gzip
+from sumkit.errors import InputError
+
+MAX_TEXT_SIZE = 100_000_000
+"""The most bytes in a text document, and the most characters in a row of a dataset."""
+
+_SAMPLE_BYTES = 1 << 20
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def replace_surrogates(text: str) -> tuple[str, int]:
+    """Swap halves of characters, which UTF-8 cannot hold, for U+FFFD. Also returns how many there were."""
+    return _SURROGATE.subn("\ufffd", text)
+
+
+def _encoding_of(data: bytes, name: object) -> str:
+    match = charset_normalizer.from_bytes(data).best()
+    if match is None or "\0" in str(match):
+        raise InputError(f"{name} is a binary file, not text. Save it as UTF-8 text.")
+    return "utf_8_sig" if match.encoding in ("ascii", "utf_8") else match.encoding
+
+
+def decode(data: bytes, name: object) -> str:
+    return data.decode(_encoding_of(data, name))
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file, unpacking it if it is gzipped."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Check the name and the folder.")
+    try:
+        with gzip.open(path) if is_gzip(path) else path.open("rb") as file:
+            yield cast(IO[bytes], file)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path} is not a whole gzip file ({error}). Copy or pack it again.") from error
+
+
+@contextmanager
+def open_lines(path: Path, max_length: int = MAX_TEXT_SIZE) -> Iterator[Iterator[str]]:
+    """Stream a text file's lines, each with its own line ending."""
+    with open_bytes(path) as file:
+        sample = file.read(_SAMPLE_BYTES)
+        if len(sample) == _SAMPLE_BYTES:
+            sample = sample[: sample.rfind(b" ") & ~3]  # Not in the middle of a character.
+        encoding = _encoding_of(sample, path)
+        file.seek(0)
+        yield _lines(io.TextIOWrapper(file, encoding, newline=""), path, max_length)
+
+
+def _lines(file: IO[str], path: Path, max_length: int) -> Iterator[str]:
+    number = 1
+    try:
+        while line := file.readline(max_length + 1):
+            if len(line) > max_length:
+                raise InputError(
+                    f"{path}, line {number:,} is over the limit of {max_length:,} characters. "
+                    "Put each row on a line of its own."
+                )
+            yield line
+            number += 1
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"{path} starts as {error.encoding} text but changes encoding soon after line {number:,}. "
+            "Save the whole file as UTF-8."
+        ) from error

@@ -1,0 +1,36 @@
+"""One document from a file or standard input."""
+
+import os
+import sys
+from pathlib import Path
+from typing import IO
+
+from sumkit.data.decoding import MAX_TEXT_SIZE, decode, open_bytes
+from sumkit.errors import InputError
+
+
+def document_name(path: str | os.PathLike[str]) -> str:
+    return "standard input" if path == "-" else str(path)
+
+
+def read_document(path: str | os.PathLike[str]) -> str:
+    """The text of a file, or of standard input for "-". Line endings are left as they are."""
+    name = document_name(path)
+    if path == "-":
+        data = _read_within_limit(sys.stdin.buffer, name)
+    else:
+        with open_bytes(Path(path)) as file:
+            data = _read_within_limit(file, name)
+    text = decode(data, name)
+    if not text or text.isspace():
+        raise InputError(f"{name} is empty. Give a document with some text in it.")
+    return text
+
+
+def _read_within_limit(file: IO[bytes], name: str) -> bytes:
+    data = file.read(MAX_TEXT_SIZE + 1)
+    if len(data) > MAX_TEXT_SIZE:
+        raise InputError(
+            f"{name} is over the limit of {MAX_TEXT_SIZE // 10**6} MB for one document. Split it into parts."
+        )
+    return data

@@ -1,0 +1,80 @@
+"""What a path holds, judged by its name, and which files of a folder belong together."""
+
+import os
+import re
+from pathlib import Path
+
+DOCUMENT_SUFFIXES = {
+    *(".txt", ".text", ".md", ".markdown", ".rst", ".tex", ".log", ".srt", ".vtt", ".eml"),
+    *(".pdf", ".docx", ".html", ".htm"),
+}
+PARALLEL_SUFFIXES = {".source": ".target", ".src": ".tgt"}
+EXCEL_SUFFIXES = {".xlsx", ".xlsm", ".xls", ".ods"}
+TABLE_SUFFIXES = {
+    *(".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".arrow"),
+    *EXCEL_SUFFIXES,
+    *PARALLEL_SUFFIXES,
+}
+
+_SPLITS = ("train", "training", "validation", "valid", "val", "dev", "test")
+_SHARD = re.compile(r"[-_.]\d+-of-\d+.*$")
+_HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
+_NOT_CONTENT = {"readme", "license", "licence", "manifest", "dataset_infos"}
+
+
+def suffix_of(path: str | os.PathLike[str]) -> str:
+    """The extension that names the format: ".csv" for both a.CSV and a.csv.gz."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def is_gzip(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def stem_of(path: Path) -> str:
+    return Path(path.stem).stem if is_gzip(path) else path.stem
+
+
+def is_hub_name(name: str | os.PathLike[str]) -> bool:
+    """Whether `name` reads as OWNER/DATASET rather than as a mistyped path."""
+    return (
+        isinstance(name, str)
+        and _HUB_NAME.fullmatch(name) is not None
+        and suffix_of(name) not in TABLE_SUFFIXES | DOCUMENT_SUFFIXES
+        and not Path(name).parent.exists()
+    )
+
+
+def is_single_document(source: object) -> bool:
+    """Whether `source` names one document, rather than a folder or a dataset."""
+    if not isinstance(source, str | os.PathLike):
+        return False
+    return not (Path(source).is_dir() or suffix_of(source) in TABLE_SUFFIXES or is_hub_name(source))
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Every file at any depth, in name order, but for hidden files and Office's lock files."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
+    return sorted(found)
+
+
+def split_files(folder: Path) -> dict[str, list[Path]]:
+    """Each split's files, training first. Nothing, if this is a folder of documents."""
+    files = [file for file in files_in(folder) if stem_of(file).lower() not in _NOT_CONTENT]
+    splits: dict[str, list[Path]] = {}
+    for file in files:
+        if suffix_of(file) in TABLE_SUFFIXES:
+            parts = [*file.relative_to(folder).parts[:-1], _SHARD.sub("", stem_of(file))]
+            if len(parts) > 1 and parts[-2].lower() in _SPLITS:
+                parts.pop()
+            if len(parts) > 1 and parts[0] == "data":
+                parts.pop(0)
+            splits.setdefault("/".join(parts), []).append(file)
+    has_usual_split = any(name.lower() in _SPLITS for name in splits)
+    if not has_usual_split and any(suffix_of(file) in DOCUMENT_SUFFIXES for file in files):
+        return {}
+    order = {name: rank for rank, name in enumerate(_SPLITS)}
+    return {name: splits[name] for name in sorted(splits, key=lambda n: order.get(n.lower(), len(order)))}

@@ -1,0 +1,133 @@
+"""JSON and JSON Lines. A first pass finds every key and its type, so that no late row can surprise."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from sumkit.data.cells import JSON_DECODER, kind_of, type_for
+from sumkit.data.columns import USUAL_NAMES, plain_name
+from sumkit.data.dataset import Reading, Rows
+from sumkit.data.decoding import open_lines, replace_surrogates
+from sumkit.errors import InputError
+
+MAX_JSON_CHARACTERS = 1_000_000_000
+MAX_COLUMNS = 10_000
+OMIT_NULLS = {b"sumkit": b"omit nulls"}
+"""Field metadata for a key that some rows lack, so that JSON output lacks it in the same rows."""
+
+Records = Iterable[tuple[dict[str, Any], int]]
+
+
+def read_json(paths: list[Path], reading: Reading) -> Rows:
+    """Files that hold an object a line, or one JSON value, whatever their extension."""
+    sources = [_records_of(path, reading) for path in paths]
+
+    def records() -> Records:
+        return (record for source in sources for record in source())
+
+    kinds: defaultdict[str, set[Any]] = defaultdict(set)
+    present: Counter[str] = Counter()
+    count = 0
+    for record, _ in islice(records(), reading.limit):
+        count += 1
+        for key, value in record.items():
+            kinds[key].add(kind_of(value))
+            present[key] += 1
+        if len(kinds) > MAX_COLUMNS:
+            raise InputError(
+                f"{paths[0]} has over {MAX_COLUMNS:,} different keys. Give each row the same keys."
+            )
+    if not kinds:
+        raise InputError(f"{paths[0]} has no rows. It needs one JSON object for each.")
+    schema = pa.schema(
+        pa.field(
+            replace_surrogates(key)[0],
+            type_for(kinds[key]),
+            metadata=OMIT_NULLS if present[key] < count and type(None) not in kinds[key] else None,
+        )
+        for key in kinds
+    )
+
+    def read() -> Iterator[pa.RecordBatch]:
+        return reading.batch(((list(map(record.get, kinds)), size) for record, size in records()), schema)
+
+    return Rows(schema, read, count)
+
+
+def _records_of(path: Path, reading: Reading) -> Callable[[], Records]:
+    if _has_object_per_line(path):
+        return lambda: _read_lines(path, reading)
+    records = _read_whole(path, reading)
+    return lambda: records
+
+
+def _has_object_per_line(path: Path) -> bool:
+    with open_lines(path, MAX_JSON_CHARACTERS) as lines:
+        top = list(islice(filter(None, map(str.strip, lines)), 3))
+    if len(top) == 1 or (top and top[0].startswith("[")):
+        return False
+    return not top or any(line.startswith("{") and line.endswith("}") for line in top[:2])
+
+
+def _read_lines(path: Path, reading: Reading) -> Records:
+    with open_lines(path) as lines:
+        for number, line in enumerate(lines, 1):
+            if line.isspace():
+                continue
+            try:
+                record = JSON_DECODER.decode(line.lstrip("\ufeff"))
+            except (ValueError, RecursionError) as error:
+                reading.bad_row(f"{path}, line {number:,}", f"is not valid JSON ({_cause(error)})")
+                continue
+            if isinstance(record, dict):
+                yield record, len(line)
+            else:
+                reading.bad_row(f"{path}, line {number:,}", "is not a JSON object")
+
+
+def _read_whole(path: Path, reading: Reading) -> Records:
+    parts, size = [], 0
+    with open_lines(path, MAX_JSON_CHARACTERS) as lines:
+        for line in lines:
+            parts.append(line)
+            size += len(line)
+            if size > MAX_JSON_CHARACTERS:
+                raise InputError(f"{path} is over the limit of 1 GB for one JSON value. Use JSON Lines.")
+    try:
+        rows = _rows_in(JSON_DECODER.decode("".join(parts)))
+    except (ValueError, RecursionError) as error:
+        where = f"{path}, line {getattr(error, 'lineno', 1):,}"
+        raise InputError(f"{where} is not valid JSON ({_cause(error)}). Fix it there.") from error
+    records = []
+    for number, row in enumerate(rows, 1):
+        if isinstance(row, dict):
+            records.append((row, size // len(rows)))
+        else:
+            reading.bad_row(f"{path}, item {number:,}", "is not a JSON object")
+    return records
+
+
+def _rows_in(value: Any) -> list[Any]:
+    """A list of rows, the one such list inside an object, pandas' default layout, or a single row."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    if value and all(isinstance(column, dict) for column in value.values()):
+        index = next(iter(value.values()))
+        if all(key.isdigit() for key in index):
+            return [{name: column.get(key) for name, column in value.items()} for key in index]
+        return [{"id": key, **row} for key, row in value.items()]
+    lists = [item for item in value.values() if isinstance(item, list) and item and isinstance(item[0], dict)]
+    return lists[0] if len(lists) == 1 and not _looks_like_row(value) else [value]
+
+
+def _looks_like_row(value: dict[str, Any]) -> bool:
+    return any(plain_name(key) in USUAL_NAMES["document"] and isinstance(value[key], str) for key in value)
+
+
+def _cause(error: Exception) -> str:
+    return f"{error.msg}: column {error.colno:,}" if isinstance(error, json.JSONDecodeError) else str(error)
