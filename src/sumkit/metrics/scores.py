@@ -1,0 +1,75 @@
+"""What every measure returns: one value an example for each column, and the settings behind them."""
+
+import math
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import sumkit
+from sumkit.jit import Floats
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Columns = dict[str, Floats]
+
+
+class Scores:
+    """Scores of a list of examples.
+
+    `columns` holds them as NumPy arrays, with NaN where a measure is not defined for an example.
+    `empty` counts the examples whose scored text had no words; they score 0 and count in the mean.
+    """
+
+    def __init__(self, columns: Columns, signature: str, empty: int = 0) -> None:
+        self.columns = columns
+        self.signature = signature
+        self.empty = empty
+
+    @cached_property
+    def rows(self) -> "pa.Table":
+        """An Arrow table with one row per example, and null where a measure is not defined."""
+        import pyarrow as pa
+
+        return pa.table({name: pa.array(values, from_pandas=True) for name, values in self.columns.items()})
+
+    @cached_property
+    def mean(self) -> dict[str, float | None]:
+        """Each column's plain mean over the examples where it is defined, or None if there are none."""
+        return {name: mean_of(values) for name, values in self.columns.items()}
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def __repr__(self) -> str:
+        means = ", ".join(
+            f"{name}={'None' if value is None else format(value, '.4f')}"
+            for name, value in self.mean.items()
+            if not name.endswith(("_precision", "_recall"))
+        )
+        return f"{type(self).__name__}({len(self)} rows: {means})"
+
+
+def mean_of(values: Floats) -> float | None:
+    """The mean of what is not NaN. The sum is exact, so the order of the rows cannot move it."""
+    defined = [value for value in values.tolist() if value == value]
+    return math.fsum(defined) / len(defined) if defined else None
+
+
+def signature(measure: str, settings: Mapping[str, object]) -> str:
+    """One line such as "rouge|stem:yes|words:unicode|sumkit:0.1.0"."""
+    shown = (
+        f"{name}:{('yes' if value else 'no') if isinstance(value, bool) else value}"
+        for name, value in settings.items()
+    )
+    return "|".join([measure, *shown, f"sumkit:{sumkit.__version__}"])
+
+
+def join_columns(batches: Iterable[Columns]) -> Columns:
+    """The columns of consecutive batches, end to end."""
+    first, *others = batches
+    if not others:
+        return first
+    return {name: np.concatenate([first[name], *(other[name] for other in others)]) for name in first}
