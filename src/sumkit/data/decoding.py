@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-import charset_normalizer
-
 from sumkit.data.paths import is_gzip
 from sumkit.errors import InputError
 
@@ -26,15 +24,25 @@ def replace_surrogates(text: str) -> tuple[str, int]:
     return _SURROGATE.subn("\ufffd", text)
 
 
-def _encoding_of(data: bytes, name: object) -> str:
-    match = charset_normalizer.from_bytes(data).best()
-    if match is None or "\0" in str(match):
-        raise InputError(f"{name} is a binary file, not text. Save it as UTF-8 text.")
-    return "utf_8_sig" if match.encoding in ("ascii", "utf_8") else match.encoding
+def _encoding_of(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
+    return "utf-8-sig" if found["encoding"] in (None, "ascii", "utf-8") else str(found["encoding"])
+
+
+def _binary(name: object) -> InputError:
+    return InputError(f"{name} is a binary file, not text. Save it as UTF-8 text.")
 
 
 def decode(data: bytes, name: object) -> str:
-    return data.decode(_encoding_of(data, name))
+    try:
+        text = data.decode(_encoding_of(data))
+    except UnicodeError as error:
+        raise _binary(name) from error
+    if text.count("\0") > len(text) // 1000:  # Text from a PDF may have a stray one.
+        raise _binary(name)
+    return text
 
 
 @contextmanager
@@ -53,10 +61,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 def open_lines(path: Path, max_length: int = MAX_TEXT_SIZE) -> Iterator[Iterator[str]]:
     """Stream a text file's lines, each with its own line ending."""
     with open_bytes(path) as file:
-        sample = file.read(_SAMPLE_BYTES)
-        if len(sample) == _SAMPLE_BYTES:
-            sample = sample[: sample.rfind(b" ") & ~3]  # Not in the middle of a character.
-        encoding = _encoding_of(sample, path)
+        encoding = _encoding_of(file.read(_SAMPLE_BYTES))
         file.seek(0)
         yield _lines(io.TextIOWrapper(file, encoding, newline=""), path, max_length)
 
@@ -74,6 +79,6 @@ def _lines(file: IO[str], path: Path, max_length: int) -> Iterator[str]:
             number += 1
     except UnicodeDecodeError as error:
         raise InputError(
-            f"{path} starts as {error.encoding} text but changes encoding soon after line {number:,}. "
-            "Save the whole file as UTF-8."
+            f"{path} is not {error.encoding} text at or soon after line {number:,}: it is binary, or in "
+            "another encoding from there on. Save the whole file as UTF-8."
         ) from error

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import IO
 
 from sumkit.data.decoding import MAX_TEXT_SIZE, decode, open_bytes
+from sumkit.data.paths import suffix_of
+from sumkit.data.rich_text import html_text, pdf_text, word_text
 from sumkit.errors import InputError
 
 
@@ -21,7 +23,14 @@ def read_document(path: str | os.PathLike[str]) -> str:
     else:
         with open_bytes(Path(path)) as file:
             data = _read_within_limit(file, name)
-    text = decode(data, name)
+    if data.startswith(b"%PDF-") or (data and suffix_of(path) == ".pdf"):
+        text = pdf_text(data, name)
+    elif data and suffix_of(path) == ".docx":
+        text = word_text(data, name)
+    elif suffix_of(path) in (".html", ".htm"):
+        text = html_text(decode(data, name), name)
+    else:
+        text = decode(data, name)
     if not text or text.isspace():
         raise InputError(f"{name} is empty. Give a document with some text in it.")
     return text

@@ -1,19 +1,16 @@
 """The one runner: every dataset command maps a job over batches of rows."""
 
 import logging
-import os
 import sys
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Protocol, TypeVar
 
 import pyarrow as pa
 
 from sumkit.data.dataset import BATCH_BYTES, BATCH_ROWS, Dataset
-from sumkit.errors import InputError
+from sumkit.parallel import map_in_order
 
 Result = TypeVar("Result", covariant=True)
 
@@ -30,15 +27,6 @@ class Job(Protocol[Result]):
         """
 
 
-def worker_count(workers: int | None) -> int:
-    """The number asked for, or else the cores that this process may use."""
-    if workers is None:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if workers < 1:
-        raise InputError(f"Cannot work with {workers} workers. Give 1 or more.")
-    return workers
-
-
 def run_job(
     job: Job[Result],
     dataset: Dataset,
@@ -49,33 +37,18 @@ def run_job(
     max_bytes: int = BATCH_BYTES,
 ) -> Iterator[tuple[pa.RecordBatch, Result]]:
     """Yield each batch with its result, in order. At most two batches a worker are read ahead."""
-    workers = worker_count(workers)
     work = job.build()
-    pending: deque[tuple[pa.RecordBatch, Future[Result]]] = deque()
-    pool = ThreadPoolExecutor(workers, "sumkit")
-    try:
-        with _progress(label, dataset.num_rows) as advance:
 
-            def finish_oldest() -> tuple[pa.RecordBatch, Result]:
-                batch, future = pending.popleft()
-                result = future.result()
-                advance(batch.num_rows)
-                return batch, result
+    def numbered() -> Iterator[tuple[pa.RecordBatch, int]]:
+        start = 0
+        for batch in dataset.batches(max_rows, max_bytes):
+            yield batch, start
+            start += batch.num_rows
 
-            start = 0
-            for batch in dataset.batches(max_rows, max_bytes):
-                if workers == 1:  # In this thread, so that Ctrl-C need not wait for a slow batch.
-                    pending.append((batch, Future()))
-                    pending[-1][1].set_result(work(batch, start))
-                else:
-                    pending.append((batch, pool.submit(work, batch, start)))
-                start += batch.num_rows
-                while pending and (len(pending) > 2 * workers or pending[0][1].done()):
-                    yield finish_oldest()
-            while pending:
-                yield finish_oldest()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with _progress(label, dataset.num_rows) as advance:
+        for batch, result in map_in_order(lambda item: (item[0], work(*item)), numbered(), workers):
+            advance(batch.num_rows)
+            yield batch, result
 
 
 @contextmanager
