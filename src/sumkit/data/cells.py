@@ -35,7 +35,7 @@ def to_json(value: Any) -> str:
         return "[" + ", ".join(map(to_json, value)) + "]"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{to_json(str(key))}: {to_json(item)}" for key, item in value.items()) + "}"
-    return _ENCODER.encode(value)
+    return "null" if value != value else _ENCODER.encode(value)  # JSON has no NaN.
 
 
 def kind_of(value: Any) -> Any:

@@ -1,5 +1,7 @@
 """Which column is which, and a column of a batch as texts or row ids."""
 
+import ast
+import json
 import logging
 import re
 from dataclasses import dataclass
@@ -9,6 +11,7 @@ import pyarrow as pa
 
 from sumkit.data.cells import cell_text, to_values
 from sumkit.data.dataset import Dataset
+from sumkit.data.decoding import replace_surrogates
 from sumkit.errors import InputError
 
 USUAL_NAMES = {
@@ -22,6 +25,9 @@ USUAL_NAMES = {
     ),
     "id": ("id", "doc_id", "document_id", "article_id", "uid", "guid", "_id"),
 }
+
+_STRING = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
+_SPELLED_LIST = re.compile(rf"\[(?:(?:{_STRING})[,\s]*+)*+\]")
 
 logger = logging.getLogger("sumkit")
 
@@ -94,12 +100,12 @@ def find_role(
 
 def texts(batch: pa.RecordBatch, column: str) -> list[str]:
     """A column as text. An empty cell is "", and a list of sentences is joined by line breaks."""
-    return [value if type(value) is str else _joined(value) for value in to_values(batch.column(column))]
+    return [value if type(value) is str else _joined(value) for value in _cells(batch, column)]
 
 
 def text_lists(batch: pa.RecordBatch, column: str) -> list[list[str]]:
     """A column whose cells may hold several texts, such as references. An empty cell is []."""
-    cells = (value if isinstance(value, list) else [value] for value in to_values(batch.column(column)))
+    cells = (value if isinstance(value, list) else [value] for value in _cells(batch, column))
     return [[text for text in map(_joined, cell) if text] for cell in cells]
 
 
@@ -107,7 +113,27 @@ def row_ids(batch: pa.RecordBatch, column: str | None, start: int) -> list[str]:
     """Ids as text. With no id column they count from 1; `start` rows came before this batch."""
     if column is None:
         return [str(start + row + 1) for row in range(batch.num_rows)]
-    return texts(batch, column)
+    return list(map(cell_text, to_values(batch.column(column))))
+
+
+def _cells(batch: pa.RecordBatch, column: str) -> list[Any]:
+    values = to_values(batch.column(column))
+    return [_unspell(v) if type(v) is str and v[:2] in ("['", '["', "[]") else v for v in values]
+
+
+def _unspell(cell: str) -> str | list[str]:
+    """A CSV file or a spreadsheet holds a list as JSON, Python or NumPy spells it."""
+    if not _SPELLED_LIST.fullmatch(cell):
+        return cell
+    try:
+        items = re.findall(_STRING, cell)
+        return [replace_surrogates(_unquote(item))[0] for item in items]
+    except (SyntaxError, ValueError):
+        return cell
+
+
+def _unquote(item: str) -> str:
+    return str(json.loads(item) if item[0] == '"' and "\\x" not in item else ast.literal_eval(item))
 
 
 def _joined(value: Any) -> str:

@@ -84,6 +84,7 @@ class Dataset:
         self._read = rows.read
         self._reading = reading
         self._was_read = False
+        self._surrogates_on_opening = reading.surrogates
 
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}, columns={self.column_names})"
@@ -96,6 +97,7 @@ class Dataset:
     def batches(self, max_rows: int = BATCH_ROWS, max_bytes: int = BATCH_BYTES) -> Iterator[pa.RecordBatch]:
         """The rows in order. A batch is never empty, and passes `max_bytes` only if it is a single row."""
         limit, count = self._reading.limit, 0
+        self._reading.surrogates = self._surrogates_on_opening
         for batch in self._read():
             if limit is not None:
                 batch = batch.slice(0, limit - count)
@@ -105,7 +107,7 @@ class Dataset:
             if count == limit:
                 break
         if self._reading.surrogates and not self._was_read:
-            message = "%s: replaced %d broken characters (lone surrogates) with U+FFFD."
+            message = "%s: broken characters (lone surrogates) replaced with U+FFFD: %d."
             logger.warning(message, self.name, self._reading.surrogates)
         self.num_rows, self._was_read = count, True
 

@@ -32,7 +32,7 @@ def _encoding_of(data: bytes) -> str:
 
 
 def _binary(name: object) -> InputError:
-    return InputError(f"{name} is a binary file, not text. Save it as UTF-8 text.")
+    return InputError(f"{name} is a binary file: it holds bytes that are not text. Save it as UTF-8 text.")
 
 
 def decode(data: bytes, name: object) -> str:

@@ -37,12 +37,12 @@ def read_delimited(path: Path, reading: Reading) -> Rows:
                 reading.bad_row(
                     _where(path, lines), f"has a quotation mark that is not closed or doubled ({row})"
                 )
-            elif not any(map(str.strip, row)):
+            elif not any(map(str.strip, row)) and not (width == 1 and row == [""]):
                 continue
             elif len(row) == width or (len(row) == padded_width and not filled(row[width:])):
                 yield row[:width], sum(map(len, row))
             else:
-                cause = f"has {len(row)} fields, but the header has {width}"
+                cause = f"has {len(row)} field{'s' * (len(row) > 1)}, but the header has {width}"
                 hint = f" (text that contains {dialect['delimiter']!r} or a line break needs double quotes)"
                 reading.bad_row(_where(path, lines), cause + hint)
 
@@ -88,6 +88,9 @@ def _sniff(path: Path) -> dict[str, Any]:
 
     delimiters = "\t,;|" if suffix_of(path) == ".tsv" else ",;\t|"
     dialect: dict[str, Any] = max(({"delimiter": delimiter} for delimiter in delimiters), key=fit)
+    with open_lines(path) as lines:
+        names = next(filter(str.strip, lines), "").split(dialect["delimiter"])
+    dialect["skipinitialspace"] = len(names) > 1 and all(name.startswith(" ") for name in names[1:])
     if dialect["delimiter"] == "\t" and _quotes_are_text(path):
         dialect["quoting"] = csv.QUOTE_NONE
     return dialect
@@ -95,12 +98,13 @@ def _sniff(path: Path) -> dict[str, Any]:
 
 def _quotes_are_text(path: Path) -> bool:
     """Whether a script joined the cells with tabs and quoted nothing, as is common for TSV."""
-    widths, found = set(), False
+    widths, endings, found = set(), set(), False
     with open_lines(path) as lines:
         for line in lines:
             if line.strip():
                 widths.add(line.count("\t"))
-                if len(widths) > 1:
+                endings.add(line[len(line.rstrip("\r\n")) :])
+                if len(widths) > 1 or len(endings - {""}) > 1:
                     return False
                 cells = line.rstrip("\r\n").split("\t")
                 found = found or any(cell.startswith('"') and not _QUOTED.fullmatch(cell) for cell in cells)

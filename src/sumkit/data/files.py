@@ -142,7 +142,7 @@ def _read_excel(path: Path, reading: Reading, sheet: str | None) -> Rows:
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"{path} has no sheet {sheet!r}. Choose from {book.sheet_names} with --split.")
         sheets = {
-            name: book.get_sheet_by_name(name).to_python()
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
             for name in ([sheet] if sheet else book.sheet_names)
         }
     tops = {name: [list(map(cell_text, row)) for row in rows[:TOP_ROWS]] for name, rows in sheets.items()}

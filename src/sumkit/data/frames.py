@@ -26,6 +26,8 @@ def read_object(data: Any, reading: Reading) -> Rows:
         return from_columns(data, reading)
     if isinstance(data, Iterable) and not isinstance(data, Mapping | bytes):
         records = list(islice(_only_dicts(data, reading), reading.limit))
+        if not records:
+            raise InputError("The data has no rows. Give at least one dict.")
         names = dict.fromkeys(name for record in records for name in record)
         return from_columns({name: [record.get(name) for record in records] for name in names}, reading)
     raise InputError(

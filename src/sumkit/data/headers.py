@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from statistics import multimode
 
 from sumkit.data.columns import USUAL_NAMES, plain_name
 
@@ -21,15 +22,15 @@ def usual_names(row: Sequence[str]) -> int:
 
 def find_header(top: Sequence[Sequence[str]]) -> int:
     """The index of the header: the first row that is neither empty nor a title above the table."""
-    width = max(map(filled, top), default=0)
+    counts = list(map(filled, top))
     for index, row in enumerate(top):
-        below = top[index + 1 :]
-        if usual_names(row):
-            is_title = filled(row) == 1 and any(usual_names(other) > 1 for other in below)
-        else:
-            stands_apart = bool(below) and not filled(below[0])
-            is_title = filled(row) < width and (filled(row) <= width / 2 or stands_apart)
-        if filled(row) and not is_title:
+        if usual_names(row) > 1 and counts[index] > max(counts[:index], default=0):
+            return index
+    width = max(multimode(filter(None, counts)), default=0)
+    for index, (row, count) in enumerate(zip(top, counts, strict=True)):
+        stands_apart = counts[index + 1 : index + 2] == [0]
+        is_title = count < width and (count <= width / 2 or stands_apart) and not usual_names(row)
+        if count and not is_title:
             return index
     return 0
 

@@ -130,4 +130,7 @@ def _looks_like_row(value: dict[str, Any]) -> bool:
 
 
 def _cause(error: Exception) -> str:
-    return f"{error.msg}: column {error.colno:,}" if isinstance(error, json.JSONDecodeError) else str(error)
+    if not isinstance(error, json.JSONDecodeError):
+        return str(error)
+    near = error.doc[max(0, error.pos - 15) : error.pos + 15].strip()
+    return f"{error.msg.removesuffix(' at')} at column {error.colno:,}, near {near!r}"

@@ -5,6 +5,7 @@ import gzip
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date, datetime
 from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
@@ -150,6 +151,8 @@ def _excel(file: IO[bytes], schema: pa.Schema) -> Iterator[Write]:
                 sheet.write_boolean(written, column, value)
             elif type(value) in (int, float) and abs(value) < 1e15:  # Excel keeps 15 digits.
                 sheet.write_number(written, column, value)
+            elif isinstance(value, date) and value.year > 1900 and not getattr(value, "tzinfo", None):
+                sheet.write_datetime(written, column, value, moment if isinstance(value, datetime) else day)
             elif len(text := cell_text(value)) > _EXCEL_CELL_CHARACTERS:
                 raise InputError(
                     f"Row {written:,} has {len(text):,} characters in {schema.names[column]!r}, but an Excel "
@@ -165,6 +168,7 @@ def _excel(file: IO[bytes], schema: pa.Schema) -> Iterator[Write]:
 
     with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
         sheet = book.add_worksheet()
+        day, moment = (book.add_format({"num_format": f}) for f in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
         write_row(schema.names)
         yield write
 

@@ -1,0 +1,103 @@
+import subprocess
+import sys
+
+import docx
+import fpdf
+import pytest
+
+from sumkit.data import documents
+from sumkit.data.documents import read_document
+from sumkit.data.sources import open_dataset
+from sumkit.errors import InputError
+
+TEXT = "The café in Zürich closed on Monday.\r\n“We are sorry,” said José.\r\n"
+
+
+def save_pdf(path, *pages):
+    pdf = fpdf.FPDF()
+    pdf.set_font("helvetica")
+    for text in pages:
+        pdf.add_page()
+        pdf.multi_cell(0, text=text)
+    pdf.output(str(path))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((TEXT, encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
+        ("Мост закрыт с понедельника, и автобусы идут в объезд.", "cp1251"),
+        ("\x1b[31mERROR\x1b[0m disk is full\n" * 9, "utf-8"),
+        ("a +AGE- b C++ ~{ x ~}", "ascii"),
+    ],
+)
+def test_text_comes_back_exactly(tmp_path, text, encoding):
+    (tmp_path / "a.txt").write_bytes(text.encode(encoding))
+    assert read_document(tmp_path / "a.txt") == text
+
+
+def test_pdf(tmp_path, caplog):
+    path = save_pdf(tmp_path / "a.pdf", "The café closed.\nRoads reop-\nened on", "", "Monday.")
+    assert read_document(path) == "The café closed.\nRoads reopened on\nMonday."
+    assert "1 of 3 pages have no text layer" in caplog.text
+    with pytest.raises(InputError, match="no text layer"):
+        read_document(save_pdf(tmp_path / "scan.pdf", ""))
+
+
+def test_word_keeps_headings_lists_and_tables(tmp_path):
+    word = docx.Document()
+    word.add_heading("Roads", 1)
+    word.add_paragraph("The bridge_2 is ").add_run("closed.").bold = True
+    word.add_paragraph("Take the ferry", style="List Number")
+    for cell, text in zip(word.add_table(2, 2)._cells, ["Road", "State", "A1", "open"], strict=True):
+        cell.text = text
+    word.save(tmp_path / "a.docx")
+    assert read_document(tmp_path / "a.docx") == (
+        "# Roads\n\nThe bridge_2 is closed.\n\n1. Take the ferry\n\n"
+        "| Road | State |\n| --- | --- |\n| A1 | open |"
+    )
+
+
+def test_html_drops_scripts_and_menus(tmp_path):
+    (tmp_path / "a.html").write_text(
+        "<head><title>Site</title></head><nav>Home</nav><script>x()</script>"
+        "<h2>Roads</h2><p>Rain &amp; <a href='/wind'>wind</a> came.</p><p>Roads closed.</p>"
+    )
+    assert read_document(tmp_path / "a.html") == "## Roads\n\nRain & wind came.\n\nRoads closed."
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.txt", b" \n", "is empty"),
+        ("a.pdf", b"", "is empty"),
+        ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
+        ("a.txt", bytes(100), "binary"),
+        ("a.pdf", b"%PDF-1.4 cut short", "cannot be read as a PDF"),
+        ("a.docx", b"not a zip", "cannot be read as a Word file"),
+        ("a.txt", b"x" * 1001, "over the limit"),
+    ],
+    ids=range(7),
+)
+def test_unreadable_documents(tmp_path, monkeypatch, name, content, cause):
+    monkeypatch.setattr(documents, "MAX_TEXT_SIZE", 1000)
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        read_document(tmp_path / name)
+
+
+def test_a_folder_lists_what_it_cannot_read(tmp_path):
+    (tmp_path / "sub").mkdir()
+    for name in ("sub/b.md", "a.txt", ".hidden"):
+        (tmp_path / name).write_text(name)
+    save_pdf(tmp_path / "scan.pdf", "")
+    dataset = open_dataset(tmp_path)
+    assert dataset.to_table().to_pydict() == {"id": ["a.txt", "sub/b.md"], "document": ["a.txt", "sub/b.md"]}
+    assert len(dataset.skipped) == 1 and "scan.pdf has no text layer" in dataset.skipped[0]
+
+
+def test_reading_a_document_does_not_import_pyarrow():
+    read = f"import sumkit.data.documents as d; d.read_document({__file__!r})"
+    code = f"{read}; import sys; sys.exit('pyarrow' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
