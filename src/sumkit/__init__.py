@@ -4,12 +4,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sumkit.api.bertscore import bertscore as bertscore
+    from sumkit.api.filter import Filter as Filter
+    from sumkit.api.summarizer import Summarizer as Summarizer
+    from sumkit.api.summarizer import Summary as Summary
     from sumkit.errors import SumkitError as SumkitError
+    from sumkit.filtering.selection import Selection as Selection
+    from sumkit.metrics.baselines import lead as lead
+    from sumkit.metrics.baselines import oracle as oracle
+    from sumkit.metrics.continuity import continuity as continuity
+    from sumkit.metrics.extractivity import extractivity as extractivity
+    from sumkit.metrics.rouge import rouge as rouge
+    from sumkit.metrics.scores import Scores as Scores
 
 __version__ = "0.1.0"
 
 # Names load on first use, so that `import sumkit` and `sumkit --help` stay instant.
 _HOMES = {
+    "Filter": "sumkit.api.filter",
+    "Selection": "sumkit.filtering.selection",
+    "Summarizer": "sumkit.api.summarizer",
+    "Summary": "sumkit.api.summarizer",
+    "bertscore": "sumkit.api.bertscore",
+    "rouge": "sumkit.metrics.rouge",
+    "extractivity": "sumkit.metrics.extractivity",
+    "continuity": "sumkit.metrics.continuity",
+    "lead": "sumkit.metrics.baselines",
+    "oracle": "sumkit.metrics.baselines",
+    "Scores": "sumkit.metrics.scores",
     "SumkitError": "sumkit.errors",
 }
 __all__ = list(_HOMES)

@@ -1,0 +1,1 @@
+"""The coverage filter: predict which terms reach the summary, then cover the most of them per token."""

@@ -1,0 +1,118 @@
+"""Lazy greedy ranking by the weight of terms newly covered per token."""
+
+import numpy as np
+
+from sumkit.filtering.coverage.terms import Terms
+from sumkit.filtering.document import Document, missing_for
+from sumkit.filtering.scorers import Ranking
+from sumkit.jit import Bools, Floats, Ints, kernel
+
+# A gain this close to the best stale one is taken. Otherwise near-equal lines would all be rescored each time.
+_GOOD_ENOUGH = 0.98
+_LONGEST_CHAIN = 64
+
+
+def rank_by_coverage(
+    document: Document,
+    terms: Terms,
+    weights: Floats,
+    boosts: Floats,
+    first: Ints,
+    discount: float,
+    overhead: float,
+) -> Ranking:
+    """Rank units after the `first` ones. A unit is judged together with those it requires.
+
+    A term's weight shrinks by `discount` each time it is covered, a unit's gain is multiplied by its boost,
+    and `overhead` tokens are added to each cost, which holds back fragments. No sentence comes twice.
+    """
+    order, scores = _rank(
+        terms,
+        document.requires,
+        document.is_content,
+        document.sizes,
+        weights.astype(np.float64),
+        boosts.astype(np.float64),
+        first,
+        discount,
+        overhead,
+    )
+    return Ranking(order, scores / (scores.max(initial=0) or 1))
+
+
+@kernel
+def _sift_down(heap: Ints, size: int, keys: Floats, place: int) -> None:
+    """Of equal keys, the earlier unit comes first."""
+    unit = heap[place]
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        if child + 1 < size and (keys[heap[child + 1]], heap[child]) > (keys[heap[child]], heap[child + 1]):
+            child += 1
+        if (keys[unit], heap[child]) > (keys[heap[child]], unit):
+            break
+        heap[place], place = heap[child], child
+    heap[place] = unit
+
+
+@kernel
+def _gain(terms: Terms, weights: Floats, unit: int) -> float:
+    gain = 0.0
+    for i in range(terms.offsets[unit], terms.offsets[unit + 1]):
+        gain += weights[terms.members[i]]
+    return gain
+
+
+@kernel
+def _rank(
+    terms: Terms,
+    requires: Ints,
+    is_content: Bools,
+    sizes: Ints,
+    weights: Floats,
+    boosts: Floats,
+    first: Ints,
+    discount: float,
+    overhead: float,
+) -> tuple[Ints, Floats]:
+    count = len(sizes)
+    keys, scores = np.empty(count), np.zeros(count)
+    heap, order, group = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, np.int64)
+    kept, said = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
+    size = ranked = forced = 0
+    for unit in range(count):
+        keys[unit] = boosts[unit] * _gain(terms, weights, unit) / (sizes[unit] + overhead)
+        heap[size] = unit
+        size += is_content[unit] and keys[unit] > 0
+    for place in range(size // 2, -1, -1):
+        _sift_down(heap, size, keys, place)
+
+    while size or forced < len(first):
+        is_forced = forced < len(first)
+        unit = first[forced] if is_forced else heap[0]
+        members = -1 if kept[unit] else missing_for(requires, kept, unit, group, _LONGEST_CHAIN)
+        gain, cost = 0.0, overhead
+        for member in group[: max(members, 0)]:
+            cost += sizes[member]
+            if is_content[member]:
+                gain += boosts[member] * _gain(terms, weights, member)
+                if said[terms.twins[member]] and not is_forced:
+                    members = -1
+        if is_forced:
+            forced += 1
+        elif members > 0 and gain / cost < _GOOD_ENOUGH * keys[unit]:
+            keys[unit] = gain / cost
+            _sift_down(heap, size, keys, np.int64(0))
+            continue
+        else:
+            size -= 1
+            heap[0] = heap[size]
+            _sift_down(heap, size, keys, np.int64(0))
+        if members > 0:
+            order[ranked] = unit
+            ranked += 1
+        for member in group[: max(members, 0)]:
+            kept[member], scores[member] = True, gain / cost
+            said[terms.twins[member]] |= is_content[member]
+            for i in range(terms.offsets[member], terms.offsets[member + 1] if is_content[member] else 0):
+                weights[terms.members[i]] *= discount
+    return order[:ranked], scores

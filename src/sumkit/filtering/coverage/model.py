@@ -1,0 +1,96 @@
+"""The coverage model as a scorer, and the folder that stores it."""
+
+import json
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from sumkit.errors import ModelError
+from sumkit.filtering.coverage.cover import rank_by_coverage
+from sumkit.filtering.coverage.features import Features, add_chances, describe
+from sumkit.filtering.coverage.statistics import TermStatistics
+from sumkit.filtering.coverage.terms import Terms, find_terms
+from sumkit.filtering.coverage.trees import Trees
+from sumkit.filtering.document import Document
+from sumkit.filtering.scorers import Ranking
+from sumkit.jit import Floats, Ints
+
+# Stored filters depend on the features' meaning and order, and on the hashes and stems of words.
+FORMAT_VERSION = 1
+BUILT_IN = Path(__file__).parent / "built_in"
+_CONFIG, _WEIGHTS = "filter.json", "filter.safetensors"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How the models' estimates become a ranking."""
+
+    bigram_weight: float = 2.0
+    discount: float = 0.4  # what is left of a term's weight once it is covered
+    quality_power: float = 0.5  # the say of the sentence model
+    overhead: float = 3.0  # tokens added to each sentence's cost
+
+
+@dataclass(frozen=True)
+class CoverageModel:
+    statistics: TermStatistics
+    term_trees: Trees
+    sentence_trees: Trees
+    settings: Settings = Settings()
+
+    def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
+        terms = find_terms(document)
+        features = describe(document, terms, self.statistics.look_up(terms.hashes))
+        weights = predict_chances(self.term_trees, terms, features)
+        weights[terms.word_count :] *= self.settings.bigram_weight
+        boosts = np.exp(self.settings.quality_power * self.sentence_trees.predict(features.sentences))
+        repeats = np.bincount(terms.templates)[terms.templates]
+        boosts /= repeats
+        return rank_by_coverage(
+            document, terms, weights, boosts, pinned, self.settings.discount, self.settings.overhead
+        )
+
+    def save(self, folder: Path) -> None:
+        arrays = {"keys": self.statistics.keys, "statistics": self.statistics.values.astype(np.float16)}
+        for name, trees in (("term", self.term_trees), ("sentence", self.sentence_trees)):
+            arrays |= {f"{name}_{field}": array for field, array in trees._asdict().items()}
+        (folder / _WEIGHTS).write_bytes(save(arrays))
+        config = {"format_version": FORMAT_VERSION, "method": "coverage", "settings": asdict(self.settings)}
+        (folder / _CONFIG).write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> "CoverageModel":
+        try:
+            config = json.loads((folder / _CONFIG).read_text(encoding="utf-8"))
+            if config["format_version"] > FORMAT_VERSION:
+                raise ModelError(
+                    f"The filter in {folder} has format version {config['format_version']}, and this sumkit "
+                    f"reads up to {FORMAT_VERSION}. Upgrade sumkit."
+                )
+            arrays = load((folder / _WEIGHTS).read_bytes())
+            term_trees, sentence_trees = (
+                Trees(*(arrays[f"{name}_{field}"] for field in Trees._fields))
+                for name in ("term", "sentence")
+            )
+            statistics = TermStatistics(arrays["keys"], arrays["statistics"])
+            return cls(statistics, term_trees, sentence_trees, Settings(**config["settings"]))
+        except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+            raise ModelError(
+                f"{folder} does not hold a whole filter ({error}). Make one with `sumkit train filter`."
+            ) from error
+
+
+def predict_chances(trees: Trees, terms: Terms, features: Features) -> Floats:
+    """Each term's chance of reaching the summary. It also completes the sentences' features."""
+    chances = 1 / (1 + np.exp(-trees.predict(features.terms)))
+    add_chances(features.sentences, terms, chances)
+    return chances
+
+
+@cache
+def built_in_model() -> CoverageModel:
+    return CoverageModel.load(BUILT_IN)

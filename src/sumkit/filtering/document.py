@@ -1,0 +1,243 @@
+"""A document as a sequence of units, each of which may require others."""
+
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sumkit.filtering.formats import read_outline
+from sumkit.filtering.outline import CONTEXT, WHOLE, Outline
+from sumkit.filtering.references import REFERS_BACK
+from sumkit.jit import Bools, Ints, kernel
+from sumkit.text import Spans, Texts, Words, split_words
+from sumkit.text.characters import CLOSER, MARK, NEWLINE, SPACE, STOP, UNSPACED, WIDE_STOP
+from sumkit.text.sentences import sentence_openings, spans_opening_at
+
+# The columns of `Document.requires`: the heading, label or header above, and the units on either side.
+GOVERNOR, BEFORE, AFTER = range(3)
+# What parts a unit from the one before it.
+SAME_LINE, NEW_LINE, NEW_PARAGRAPH = range(3)
+
+# A "sentence" past this many characters is text without punctuation, and is cut into pieces.
+_RUN_ON, _PIECE = 1500, 160
+_LONGEST_WORD = 40
+_CUES_A_SENTENCE = 6
+
+
+@dataclass(frozen=True)
+class Document:
+    """Units are sentences and blocks. Together they cover every character that is not blank."""
+
+    texts: Texts
+    units: Spans
+    roles: Ints
+    requires: Ints  # units × 3, with -1 for none
+    parts: Ints  # the first unit of each source, when several share a budget, then the number of units
+
+    def __len__(self) -> int:
+        return len(self.units)
+
+    @property
+    def text(self) -> str:
+        return self.texts.joined
+
+    @cached_property
+    def words(self) -> Words:
+        return split_words(self.texts).stemmed()
+
+    @cached_property
+    def word_offsets(self) -> Ints:
+        return self.words.grouped_by(self.units)
+
+    @cached_property
+    def breaks(self) -> Ints:
+        return _breaks(self.texts.kinds, self.units.starts, self.units.ends)
+
+    @cached_property
+    def is_content(self) -> Bools:
+        return self.roles & CONTEXT == 0
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """A rough token count for each unit, the same for every tokenizer."""
+        return _sizes(self.texts.kinds, self.units.starts, self.units.ends)
+
+    def cut(self, piece_lengths: Ints) -> "Document":
+        """Cut each unit that has a length above 0 into pieces of about that many characters, between words."""
+        openings = np.zeros(len(self.text), np.bool_)
+        _mark_pieces(self.texts.kinds, self.units.starts, self.units.ends, piece_lengths, openings)
+        pieces = spans_opening_at(self.texts, openings)
+        firsts = pieces.grouped_by(self.units)
+        origins = np.repeat(np.arange(len(self)), np.diff(firsts))
+        requires = np.where(self.requires >= 0, firsts[self.requires], -1)[origins]
+        requires[:, BEFORE:] = np.where(piece_lengths[origins, None] > 0, -1, requires[:, BEFORE:])
+        requires[:, BEFORE][piece_lengths[self.requires[origins, BEFORE]] > 0] = -1
+        return Document(self.texts, pieces, self.roles[origins], requires, firsts[self.parts])
+
+    def without_structure(self) -> "Document":
+        return Document(self.texts, self.units, self.roles * 0, np.full_like(self.requires, -1), self.parts)
+
+
+def read_document(text: str, language: str | None = None) -> Document:
+    return _build(text, read_outline(text), [0], language)
+
+
+def read_documents(texts: Mapping[str, str], language: str | None = None) -> Document:
+    """Several texts as one, each under a line with its name."""
+    whole, sections, starts = Outline(""), [], [0]
+    for name, text in texts.items():
+        title = f"[{' '.join(name.split())}]"
+        sections.append(f"{title}\n{text.rstrip()}")
+        start, shift = starts[-1] + 1, starts[-1] + len(title) + 1
+        whole.blocks.append((start, shift, CONTEXT | WHOLE))
+        whole.govern(start, shift, shift + len(text.rstrip()) + 1)
+        own = read_outline(text.rstrip())
+        whole.blocks += [(a + shift, b + shift, role) for a, b, role in own.blocks]
+        whole.scopes += [(a + shift, b + shift, c + shift) for a, b, c in own.scopes]
+        whole.margins += [(a + shift, b + shift) for a, b in own.margins]
+        whole.timed |= own.timed
+        starts.append(starts[-1] + len(sections[-1]) + 2)
+    return _build("\n\n".join(sections), whole, starts[:-1] or [0], language)
+
+
+def _build(text: str, outline: Outline, part_starts: list[int], language: str | None) -> Document:
+    texts = Texts([text])
+    blocks = np.array(sorted(outline.blocks), np.int64).reshape(-1, 3) - (1, 1, 0)
+    margins = [(start - 1, end - 1) for start, end in outline.margins]
+    prose = copy(texts)
+    prose.kinds = texts.kinds.copy()
+    for start, end in margins:
+        prose.kinds[start:end] = SPACE
+    openings = sentence_openings(
+        prose, np.append(0, blocks[:, 1]), np.append(blocks[:, 0], len(text)), language
+    )
+    openings[blocks[:, 0]] = True
+    marks = _open_margins(text, margins, openings)
+
+    units = spans_opening_at(texts, openings)
+    roles = np.zeros(len(units), np.int64)
+    roles[units.starts.searchsorted(blocks[:, 0])] = blocks[:, 2]
+    roles[units.starts.searchsorted([mark for _, _, mark in marks])] = CONTEXT
+    requires = np.full((len(units), 3), -1)
+    if outline.scopes or marks:
+        scopes = np.vstack([np.array(outline.scopes, np.int64).reshape(-1, 3) - 1, *marks])
+        _assign_governors(units.starts, scopes[np.lexsort((-scopes[:, 1], scopes[:, 0]))], requires)
+    parts = np.append(units.starts.searchsorted(part_starts), len(units))
+    _link_neighbours(texts, units, roles, requires, outline.timed)
+
+    document = Document(texts, units, roles, requires, parts)
+    run_on = (units.ends - units.starts > _RUN_ON) & (roles == 0)
+    return document.cut(run_on * _PIECE) if run_on.any() else document
+
+
+def _open_margins(text: str, margins: list[tuple[int, int]], openings: Bools) -> list[list[int]]:
+    """Quote marks before a sentence become a unit, which governs up to the next such marks. Gives scopes."""
+    marks: list[list[int]] = []
+    for start, end in margins:
+        line_end = text.find("\n", end) % (len(text) + 1)
+        first = line_end - len(text[end:line_end].lstrip())
+        if first == line_end or openings[first] or not marks:
+            openings[start] = True
+            marks.append([end, line_end, start])
+        marks[-1][1] = line_end
+    return marks
+
+
+def _link_neighbours(texts: Texts, units: Spans, roles: Ints, requires: Ints, timed: bool) -> None:
+    content = np.flatnonzero(roles & CONTEXT == 0)
+    earlier, later = content[:-1], content[1:]
+    text, refers_back = texts.joined, REFERS_BACK.match
+    leans = np.array(
+        [refers_back(text, start) is not None for start in units.starts[later].tolist()], np.bool_
+    )
+    # A heading in between makes a fresh start, and code is too large to bring along for a pronoun.
+    headings = np.cumsum(roles == CONTEXT | WHOLE)
+    leans &= (headings[earlier] == headings[later]) & ((roles[earlier] | roles[later]) & WHOLE == 0)
+    if timed:
+        last = texts.kinds[units.ends[earlier] - 1]
+        labels = np.cumsum(roles == CONTEXT)
+        runs_on = (last != STOP) & (last != WIDE_STOP) & (last != CLOSER) & (labels[earlier] == labels[later])
+        index = np.arange(len(earlier))
+        runs_on &= (index - np.maximum.accumulate(np.where(runs_on, -1, index))) % _CUES_A_SENTENCE != 0
+        requires[earlier[runs_on], AFTER] = later[runs_on]
+        leans |= runs_on
+    requires[later[leans], BEFORE] = earlier[leans]
+
+
+@kernel
+def _units_before(starts: Ints, position: int) -> int:
+    low, high = 0, len(starts)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if starts[middle] < position else (low, middle)
+    return low
+
+
+@kernel
+def _assign_governors(starts: Ints, scopes: Ints, requires: Ints) -> None:
+    """Scopes come ordered by their start, so the last one that is still open is the innermost."""
+    stack, depth, taken = np.empty(len(scopes), np.int64), 0, 0
+    for unit in range(len(starts)):
+        while taken < len(scopes) and scopes[taken, 0] <= starts[unit]:
+            stack[depth] = taken
+            depth, taken = depth + 1, taken + 1
+        while depth and scopes[stack[depth - 1], 1] <= starts[unit]:
+            depth -= 1
+        for level in range(depth - 1, -1, -1):
+            provider = _units_before(starts, scopes[stack[level], 2] + 1) - 1
+            if provider != unit and scopes[stack[level], 1] > starts[unit]:
+                requires[unit, GOVERNOR] = provider
+                break
+
+
+@kernel
+def _breaks(kinds: Ints, starts: Ints, ends: Ints) -> Ints:
+    breaks = np.zeros(len(starts), np.int64)
+    for unit in range(len(starts)):
+        count = 0 if unit else NEW_PARAGRAPH
+        for i in range(ends[unit - 1] if unit else 0, starts[unit]):
+            count += kinds[i] == NEWLINE
+        breaks[unit] = min(count, NEW_PARAGRAPH)
+    return breaks
+
+
+@kernel
+def _sizes(kinds: Ints, starts: Ints, ends: Ints) -> Ints:
+    sizes = np.empty(len(starts), np.int64)
+    for unit in range(len(starts)):
+        tenths = 10
+        for i in range(starts[unit], ends[unit]):
+            tenths += 6 if kinds[i] <= NEWLINE else 8 if kinds[i] >= UNSPACED else 1
+        sizes[unit] = tenths // 10
+    return sizes
+
+
+@kernel
+def _mark_pieces(kinds: Ints, starts: Ints, ends: Ints, lengths: Ints, openings: Bools) -> None:
+    for unit in range(len(starts)):
+        last = starts[unit]
+        openings[last] = True
+        for i in range(last + 1, ends[unit] if lengths[unit] else 0):
+            if NEWLINE < kinds[i] != MARK and i - last >= lengths[unit]:
+                unspaced = kinds[i] == UNSPACED and kinds[i - 1] >= UNSPACED
+                if kinds[i - 1] <= NEWLINE or unspaced or i - last >= lengths[unit] + _LONGEST_WORD:
+                    openings[i], last = True, i
+
+
+@kernel
+def missing_for(requires: Ints, kept: Bools, unit: int, found: Ints, limit: int) -> int:
+    """Write `unit` and all that it requires, less what is kept, to `found`. Gives how many, or -1 past `limit`."""
+    found[0], kept[unit] = unit, True
+    count, done = 1, 0
+    while done < count <= limit:
+        for column in range(3):
+            other = requires[found[done], column]
+            if other >= 0 and not kept[other]:
+                found[count], kept[other] = other, True
+                count += 1
+        done += 1
+    for i in range(count):
+        kept[found[i]] = False
+    return count if count <= limit else -1

@@ -1,0 +1,23 @@
+"""One reader a format. Each only notes blocks and scopes; selection knows nothing of formats."""
+
+from sumkit.filtering.formats.email import read_email
+from sumkit.filtering.formats.markdown import read_markdown
+from sumkit.filtering.formats.prose import read_lists, read_plain_headings
+from sumkit.filtering.formats.transcript import read_speakers, read_subtitles
+from sumkit.filtering.outline import Outline
+
+
+def read_outline(text: str) -> Outline:
+    """Every reader sees every text, since formats mix: a chat holds code, an email holds a list."""
+    outline = Outline(text)
+    if "\n" in text:
+        for read in (
+            read_markdown,
+            read_subtitles,
+            read_email,
+            read_speakers,
+            read_lists,
+            read_plain_headings,
+        ):
+            read(outline)
+    return outline

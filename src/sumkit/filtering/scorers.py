@@ -1,0 +1,64 @@
+"""What a scorer is, and the baselines that any filter should beat."""
+
+import zlib
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from sumkit.filtering.document import Document
+from sumkit.jit import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The units worth keeping, best first, and a score for every unit."""
+
+    order: Ints
+    scores: Floats
+    unbroken: bool = False  # stop at the first unit that does not fit, rather than try the next
+
+
+class Scorer(Protocol):
+    def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
+        """Rank the units, given that the `pinned` ones are kept whatever their rank."""
+
+
+def _by_cost(document: Document, costs: Floats | Ints, unbroken: bool) -> Ranking:
+    order = np.argsort(costs, kind="stable")
+    scores = np.empty(len(order))
+    scores[order] = np.linspace(1, 0, len(order), endpoint=False)
+    return Ranking(order[document.is_content[order]], scores, unbroken)
+
+
+def _depths(document: Document) -> tuple[Ints, Ints]:
+    """How far each unit's middle lies from the start and from the end of its source, in characters."""
+    starts, ends, parts = document.units.starts, document.units.ends, document.parts
+    sizes = np.diff(parts)
+    middles = (starts + ends) // 2
+    return middles - np.repeat(starts[parts[:-1]], sizes), np.repeat(ends[parts[1:] - 1], sizes) - middles
+
+
+class Lead:
+    """The opening: truncation at the end of a sentence."""
+
+    def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
+        return _by_cost(document, _depths(document)[0], unbroken=True)
+
+
+class HeadTail:
+    """The opening and the ending, in equal parts."""
+
+    def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
+        return _by_cost(document, np.minimum(*_depths(document)), unbroken=True)
+
+
+@dataclass(frozen=True)
+class Random:
+    """Sentences by lot. The draw depends on the seed and the text alone, not on the batch."""
+
+    seed: int = 0
+
+    def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
+        generator = np.random.default_rng([self.seed, zlib.crc32(document.text.encode())])
+        return _by_cost(document, generator.random(len(document)), unbroken=False)
