@@ -1,19 +1,21 @@
 """What every measure returns: one value an example for each column, and the settings behind them."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from itertools import pairwise
+from typing import TYPE_CHECKING, Self, TypeVar
 
 import numpy as np
 
 import sumkit
-from sumkit.jit import Floats
+from sumkit.jit import Floats, Ints
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 Columns = dict[str, Floats]
+_Span = TypeVar("_Span")
 
 
 class Scores:
@@ -23,10 +25,26 @@ class Scores:
     `empty` counts the examples whose scored text had no words; they score 0 and count in the mean.
     """
 
-    def __init__(self, columns: Columns, signature: str, empty: int = 0) -> None:
+    def __init__(self, columns: Columns, signature: str, empty: int = 0, spans: Ints | None = None) -> None:
         self.columns = columns
         self.signature = signature
         self.empty = empty
+        self._spans = spans  # the evidence, one span a line: its example's row, then its fields
+
+    @classmethod
+    def joined(cls, batches: Sequence[Self]) -> Self:
+        """The scores of consecutive batches as one."""
+        if len(batches) == 1:
+            return batches[0]
+        spans, rows = [], 0
+        for batch in batches:
+            if batch._spans is not None:
+                spans.append(batch._spans.copy())
+                spans[-1][:, 0] += rows
+            rows += len(batch)
+        columns = join_columns(batch.columns for batch in batches)
+        empty = sum(batch.empty for batch in batches)
+        return cls(columns, batches[0].signature, empty, np.concatenate(spans) if spans else None)
 
     @cached_property
     def rows(self) -> "pa.Table":
@@ -39,6 +57,12 @@ class Scores:
     def mean(self) -> dict[str, float | None]:
         """Each column's plain mean over the examples where it is defined, or None if there are none."""
         return {name: mean_of(values) for name, values in self.columns.items()}
+
+    def _spans_by_row(self, span: Callable[..., _Span]) -> list[list[_Span]]:
+        assert self._spans is not None
+        spans = [span(*fields) for fields in self._spans[:, 1:].tolist()]
+        cuts = self._spans[:, 0].searchsorted(np.arange(len(self) + 1)).tolist()
+        return [spans[start:end] for start, end in pairwise(cuts)]
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
