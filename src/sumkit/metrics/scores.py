@@ -10,6 +10,7 @@ import numpy as np
 
 import sumkit
 from sumkit.jit import Floats, Ints
+from sumkit.metrics.significance import bootstrap_interval
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -57,6 +58,12 @@ class Scores:
     def mean(self) -> dict[str, float | None]:
         """Each column's plain mean over the examples where it is defined, or None if there are none."""
         return {name: mean_of(values) for name, values in self.columns.items()}
+
+    def interval(self, seed: int = 0) -> dict[str, tuple[float, float] | None]:
+        """Each mean's 95% bootstrap interval, or None where fewer than two examples have a value."""
+        _, lows, highs = bootstrap_interval(np.column_stack(list(self.columns.values())), seed=seed)
+        ends = zip(self.columns, lows.tolist(), highs.tolist(), strict=True)
+        return {name: None if math.isnan(low) else (low, high) for name, low, high in ends}
 
     def _spans_by_row(self, span: Callable[..., _Span]) -> list[list[_Span]]:
         assert self._spans is not None
