@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sumkit.api.bertscore import bertscore as bertscore
     from sumkit.api.filter import Filter as Filter
+    from sumkit.api.processing.functions import filter_dataset as filter_dataset
+    from sumkit.api.processing.functions import summarize_dataset as summarize_dataset
     from sumkit.api.summarizer import Summarizer as Summarizer
     from sumkit.api.summarizer import Summary as Summary
+    from sumkit.data.documents import read_document as read_document
     from sumkit.errors import SumkitError as SumkitError
     from sumkit.filtering.selection import Selection as Selection
     from sumkit.metrics.baselines import lead as lead
@@ -25,6 +28,9 @@ _HOMES = {
     "Selection": "sumkit.filtering.selection",
     "Summarizer": "sumkit.api.summarizer",
     "Summary": "sumkit.api.summarizer",
+    "filter_dataset": "sumkit.api.processing.functions",
+    "summarize_dataset": "sumkit.api.processing.functions",
+    "read_document": "sumkit.data.documents",
     "bertscore": "sumkit.api.bertscore",
     "rouge": "sumkit.metrics.rouge",
     "extractivity": "sumkit.metrics.extractivity",

@@ -1,0 +1,121 @@
+"""How a summary is decoded: the checkpoint's own settings, the user's, and each input's lengths."""
+
+import math
+from dataclasses import dataclass, fields, replace
+from numbers import Integral, Real
+from typing import Any
+
+from sumkit.errors import InputError
+
+# A summary's words are a little longer than its document's, and its last sentence may be dropped.
+_WORD_MARGIN = 1.15
+# Inputs share a batch only when their lengths agree, so lengths move in steps.
+_LENGTH_STEP = 8
+# Old checkpoints were saved with this default of transformers, which nobody chose.
+_UNSET_MAX_LENGTH = 20
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """What an engine needs to decode. The names and meanings are those of `generate`."""
+
+    num_beams: int = 1
+    length_penalty: float = 1.0
+    no_repeat_ngram_size: int = 0
+    repetition_penalty: float = 1.0
+    min_new_tokens: int = 0
+    max_new_tokens: int = 256
+    temperature: float = 0.0
+    top_p: float = 1.0
+    seed: int = 0
+
+    @classmethod
+    def saved_in(cls, settings: dict[str, Any]) -> "Decoding":
+        """A checkpoint's settings. Its sampling settings are left out, so that results repeat."""
+        # `min_length` and `max_length` count the decoder's start token.
+        lengths = {"min_new_tokens": max(settings.get("min_length", 1) - 1, 0)}
+        if settings.get("max_length", _UNSET_MAX_LENGTH) != _UNSET_MAX_LENGTH:
+            lengths["max_new_tokens"] = settings["max_length"] - 1
+        names = {field.name for field in fields(cls)} - {"temperature", "top_p", "seed"}
+        return cls(**lengths | {name: settings[name] for name in names if name in settings})
+
+    def __str__(self) -> str:
+        text = (
+            f"beams:{self.num_beams}|length_penalty:{self.length_penalty:g}"
+            f"|no_repeat:{self.no_repeat_ngram_size}|repetition_penalty:{self.repetition_penalty:g}"
+            f"|new_tokens:{self.min_new_tokens}-{self.max_new_tokens}"
+        )
+        if self.temperature:
+            text += f"|temperature:{self.temperature:g}|top_p:{self.top_p:g}|seed:{self.seed}"
+        return text
+
+
+@dataclass(frozen=True)
+class Lengths:
+    """The lengths that the user asked for. None leaves the choice to the model."""
+
+    min_words: int | None = None
+    max_words: int | None = None
+    min_new_tokens: int | None = None
+    max_new_tokens: int | None = None
+
+    def __post_init__(self) -> None:
+        for unit in ("words", "new_tokens"):
+            least, most = getattr(self, f"min_{unit}"), getattr(self, f"max_{unit}")
+            check_number(f"min_{unit}", least, at_least=0)
+            check_number(f"max_{unit}", most, at_least=1)
+            if least is not None and most is not None and least > most:
+                raise InputError(f"min_{unit} ({least}) is above max_{unit} ({most}). Swap them.")
+
+    def apply(self, decoding: Decoding, tokens_per_word: float, ceiling: int) -> Decoding:
+        """`decoding` with these lengths. A bound left to the model gives way to one that was asked for."""
+        rate = math.ceil(tokens_per_word * _WORD_MARGIN * 4) / 4
+        least, most = self.min_new_tokens, self.max_new_tokens
+        if least is None and self.min_words is not None:
+            least = math.ceil(self.min_words * rate)
+        if most is None and self.max_words is not None:
+            most = math.ceil(self.max_words * rate) + _LENGTH_STEP
+        if most is None:
+            most = max(decoding.max_new_tokens, (least or 0) * 3 // 2)
+        elif least is None and most < decoding.max_new_tokens:
+            least = min(decoding.min_new_tokens, most // 2)
+        most = min(most, ceiling)
+        least = decoding.min_new_tokens if least is None else least
+        return replace(decoding, min_new_tokens=min(least, most), max_new_tokens=most)
+
+    def relax(self, decoding: Decoding, input_tokens: int) -> Decoding:
+        """Lower the minimum for a short input, which the model could only pad with inventions."""
+        asked = self.min_words is not None or self.min_new_tokens is not None
+        limit = input_tokens * 3 // 4 if asked else input_tokens // 2
+        if decoding.min_new_tokens <= limit:
+            return decoding
+        return replace(decoding, min_new_tokens=limit // _LENGTH_STEP * _LENGTH_STEP)
+
+
+def check_number(
+    name: str, value: Any, *, at_least: float = -math.inf, at_most: float = math.inf, whole: bool = True
+) -> None:
+    """Refuse a setting that is outside its range. None, which means "not set", passes."""
+    if value is None:
+        return
+    if isinstance(value, bool) or not isinstance(value, Integral if whole else Real):
+        raise InputError(f"{name} is {value!r}, but it must be a {'whole ' if whole else ''}number.")
+    if not math.isfinite(value):
+        raise InputError(f"{name} is {value}, but it must be finite.")
+    if not at_least <= float(value) <= at_most:
+        bound = f"at least {at_least:g}" if value < at_least else f"at most {at_most:g}"
+        raise InputError(f"{name} is {value}, but it must be {bound}.")
+
+
+def checked_options(**options: Any) -> dict[str, Any]:
+    """The decoding options that were set, once each is known to be in range."""
+    check_number("num_beams", options["num_beams"], at_least=1, at_most=256)
+    check_number("length_penalty", options["length_penalty"], whole=False)
+    check_number("no_repeat_ngram_size", options["no_repeat_ngram_size"], at_least=0)
+    check_number("repetition_penalty", options["repetition_penalty"], at_least=0.01, whole=False)
+    check_number("temperature", options["temperature"], at_least=0, whole=False)
+    check_number("top_p", options["top_p"], at_least=0.001, at_most=1, whole=False)
+    check_number("seed", options["seed"], at_least=0)
+    if options["top_p"] is not None and not options["temperature"]:
+        raise InputError("top_p applies only to sampling. Set a temperature above 0 too.")
+    return {name: value for name, value in options.items() if value is not None}

@@ -1,0 +1,103 @@
+"""Generation with transformers' `generate`: any architecture, on any device."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from sumkit.models.checkpoint import Checkpoint
+from sumkit.models.decoding import Decoding
+from sumkit.models.engine import Generated, Request, Runtime, batches
+from sumkit.models.loading import load_generator, quietly, torch, torch_device, transformers
+
+_BATCH_TOKENS = {"cpu": 4096, "accelerator": 16384}
+_BATCH_SIZE = 32
+# Saved settings that belong to the model and that no option of ours replaces.
+_KEPT = ("forced_bos_token_id", "forced_eos_token_id", "bad_words_ids", "suppress_tokens", "early_stopping")
+
+
+class TorchEngine:
+    def __init__(self, checkpoint: Checkpoint, device: str, runtime: Runtime) -> None:
+        self._checkpoint = checkpoint
+        self._device = torch_device(device)
+        self._runtime = runtime
+        has_bfloat16 = self._device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+        self._precision = runtime.precision or ("bfloat16" if has_bfloat16 else "float32")
+        self.signature = f"engine:torch|precision:{self._precision}|device:{self._device.type}"
+
+    @cached_property
+    def _model(self) -> Any:
+        model = load_generator(self._checkpoint, self._precision).to(self._device)
+        # `generate` fills every unset option from here, and only the settings in the signature may apply.
+        model.generation_config = transformers.GenerationConfig()
+        return model
+
+    def generate(self, requests: Sequence[Request]) -> list[Generated]:
+        if not requests:
+            return []
+        if self._runtime.threads:
+            torch.set_num_threads(self._runtime.threads)
+        size = self._runtime.batch_size or _BATCH_SIZE
+        tokens = _BATCH_TOKENS["cpu" if self._device.type == "cpu" else "accelerator"]
+        # A batch shares one random stream, and a repetition rule would read a prompt's padding.
+        decoding = requests[0].decoding
+        reads_padding = decoding.repetition_penalty != 1 or decoding.no_repeat_ngram_size
+        if decoding.temperature or (reads_padding and not self._checkpoint.is_encoder_decoder):
+            size = 1
+        results: dict[int, Generated] = {}
+        for batch in batches(requests, size, tokens):
+            results.update(zip(batch, self._fitting([requests[index] for index in batch]), strict=True))
+        return [results[index] for index in range(len(requests))]
+
+    def _fitting(self, batch: list[Request]) -> list[Generated]:
+        """Run a batch, in halves if the device has no room for it."""
+        try:
+            return self._run(batch)
+        except torch.OutOfMemoryError:
+            if len(batch) == 1:
+                raise
+        half = len(batch) // 2
+        return self._fitting(batch[:half]) + self._fitting(batch[half:])
+
+    def _run(self, batch: list[Request]) -> list[Generated]:
+        model, checkpoint, decoding = self._model, self._checkpoint, batch[0].decoding
+        rows = [torch.tensor(request.ids, device=self._device) for request in batch]
+        layout = {"batch_first": True, "padding_side": "right" if checkpoint.is_encoder_decoder else "left"}
+        pad = torch.nn.utils.rnn.pad_sequence
+        ids = pad(rows, padding_value=checkpoint.end_ids[0], **layout)
+        mask = pad([torch.ones_like(row) for row in rows], **layout)
+
+        gpus = [self._device] if self._device.type == "cuda" else []
+        with torch.inference_mode(), torch.random.fork_rng(gpus), quietly():
+            torch.manual_seed(decoding.seed)
+            output = model.generate(input_ids=ids, attention_mask=mask, **self._settings(decoding))
+        given = 1 if checkpoint.is_encoder_decoder else ids.shape[1]
+        return [self._ended(row, decoding) for row in output[:, given:].tolist()]
+
+    def _settings(self, decoding: Decoding) -> dict[str, Any]:
+        checkpoint = self._checkpoint
+        settings = {name: checkpoint.generation[name] for name in _KEPT if name in checkpoint.generation}
+        if checkpoint.is_encoder_decoder:
+            settings["decoder_start_token_id"] = checkpoint.start_id
+        if decoding.temperature:
+            settings |= {"temperature": float(decoding.temperature), "top_p": decoding.top_p, "top_k": 0}
+        return settings | {
+            "do_sample": bool(decoding.temperature),
+            "num_beams": decoding.num_beams,
+            "length_penalty": decoding.length_penalty,
+            "no_repeat_ngram_size": decoding.no_repeat_ngram_size,
+            "repetition_penalty": float(decoding.repetition_penalty),
+            "min_new_tokens": decoding.min_new_tokens,
+            "max_new_tokens": decoding.max_new_tokens,
+            "eos_token_id": list(checkpoint.end_ids),
+            "pad_token_id": checkpoint.end_ids[0],
+            "use_cache": True,
+        }
+
+    def _ended(self, ids: list[int], decoding: Decoding) -> Generated:
+        """The output up to its end token. One that was forced at the cap does not count as an ending."""
+        forced = "forced_eos_token_id" in self._checkpoint.generation
+        ids = ids[: decoding.max_new_tokens - forced]
+        for position, token in enumerate(ids):
+            if token in self._checkpoint.end_ids:
+                return Generated(ids[: position + 1], finished=True)
+        return Generated(ids, finished=False)
