@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sumkit.api.bertscore import bertscore as bertscore
+    from sumkit.api.evaluate import Evaluation as Evaluation
+    from sumkit.api.evaluate import evaluate as evaluate
     from sumkit.api.filter import Filter as Filter
     from sumkit.api.processing.functions import filter_dataset as filter_dataset
     from sumkit.api.processing.functions import summarize_dataset as summarize_dataset
@@ -31,6 +33,8 @@ _HOMES = {
     "filter_dataset": "sumkit.api.processing.functions",
     "summarize_dataset": "sumkit.api.processing.functions",
     "read_document": "sumkit.data.documents",
+    "evaluate": "sumkit.api.evaluate",
+    "Evaluation": "sumkit.api.evaluate",
     "bertscore": "sumkit.api.bertscore",
     "rouge": "sumkit.metrics.rouge",
     "extractivity": "sumkit.metrics.extractivity",

@@ -7,6 +7,9 @@ from typing import Annotated
 import typer
 
 import sumkit
+from sumkit.cli.evaluate import evaluate_command
+from sumkit.cli.filter import filter_command
+from sumkit.cli.summarize import summarize_command
 from sumkit.errors import SumkitError
 
 app = typer.Typer(
@@ -16,6 +19,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command("summarize")(summarize_command)
+app.command("filter")(filter_command)
+app.command("evaluate")(evaluate_command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -157,12 +157,16 @@ def to_csv(table: Table) -> str:
     def shown(cell: str | Cell) -> str:
         if isinstance(cell, Cell):
             return "" if cell.text == "–" else cell.text.replace(",", "")
-        # A spreadsheet would run text that starts like a formula.
-        return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+        return spreadsheet_text(cell)
 
     output = io.StringIO()
     csv.writer(output).writerows(map(shown, row) for row in (table.header, *table.rows))
     return output.getvalue()
+
+
+def spreadsheet_text(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running text that starts like a formula."""
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _one_line(text: str) -> str:

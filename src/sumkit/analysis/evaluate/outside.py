@@ -1,0 +1,224 @@
+"""Summaries that come from outside the dataset, in a file or a Python object, and the rows they belong to."""
+
+import json
+import logging
+import os
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from sumkit.data.columns import find_column, find_role, plain_name, texts
+from sumkit.data.dataset import Dataset
+from sumkit.data.files import read_lines
+from sumkit.data.paths import TABLE_SUFFIXES, suffix_of
+from sumkit.data.sources import open_dataset
+from sumkit.errors import InputError
+
+PREDICTION_NAMES = (
+    *("prediction", "predictions", "pred", "generated_summary", "predicted_summary", "generated_text"),
+    *("generated", "hypothesis", "hyp", "candidate", "output"),
+)
+
+logger = logging.getLogger("sumkit")
+
+
+@dataclass
+class InOrder:
+    """One summary for each row, in the rows' order."""
+
+    name: str
+    summaries: list[str]
+
+    def take(self, ids: list[str], start: int) -> list[str] | None:
+        """The summaries of these rows, or None if some are missing, which `check` then explains."""
+        found = self.summaries[start : start + len(ids)]
+        return found if len(found) == len(ids) else None
+
+    def check(self, dataset: Dataset, ids: list[str], whole: bool) -> None:
+        """Raise unless this matches the data. `ids` are those read; `whole` is false if a limit cut them."""
+        if dataset.skipped:
+            raise InputError(
+                f"{self.name} is paired with {dataset.name} by position, which skipped rows would shift. "
+                "Fix those rows, or give both an id column."
+            )
+        if len(self.summaries) < len(ids) or (whole and any(map(str.strip, self.summaries[len(ids) :]))):
+            raise InputError(
+                f"{self.name} has {len(self.summaries):,} summaries, but {dataset.name} has {len(ids):,} "
+                "rows. Give one for each row, or use --limit to score only the first rows. In a text file "
+                "each line is one summary; those with line breaks need JSON Lines or CSV."
+            )
+
+
+@dataclass
+class ById:
+    """Summaries in any order, each under its row's id."""
+
+    name: str
+    summaries: dict[str, str]
+
+    def take(self, ids: list[str], start: int) -> list[str] | None:
+        found = [self.summaries[row] for row in ids if row in self.summaries]
+        return found if len(found) == len(ids) else None
+
+    def check(self, dataset: Dataset, ids: list[str], whole: bool) -> None:
+        _refuse_repeats(dataset.name, ids)
+        known = set(ids)
+        extra = [row for row in self.summaries if row not in known]
+        if missing := [row for row in ids if row not in self.summaries]:
+            others = f" Its ids that the data lacks: {listed(extra)}." if extra and whole else ""
+            raise InputError(
+                f"{self.name} has no summary for {len(missing):,} of the {len(ids):,} ids of {dataset.name}: "
+                f"{listed(missing)}.{others} Add them; an empty summary is allowed, and scores 0."
+            )
+        if extra and whole:
+            logger.warning(
+                "%s: not scored, as %s lacks these ids: %s.", self.name, dataset.name, listed(extra)
+            )
+
+
+def read_outside(label: str, source: Any, dataset: Dataset, id_column: str | None) -> InOrder | ById:
+    """Read a file (FILE or FILE:COLUMN), a list of texts, a dict from id to text, or a frame or table."""
+    if isinstance(source, str | os.PathLike):
+        name = os.fspath(source)
+        summaries, ids = _from_file(name, dataset, id_column)
+    else:
+        name = f"The input for {label!r}"
+        summaries, ids = _from_object(name, source, id_column)
+    if ids is None:
+        return InOrder(name, summaries)
+    ids = [row.strip() for row in ids]
+    _refuse_repeats(name, ids)
+    if id_column is not None:
+        return ById(name, dict(zip(ids, summaries, strict=True)))
+    if ids not in ([str(row + first) for row in range(len(ids))] for first in (0, 1)):
+        raise InputError(
+            f"{name} has ids, but {dataset.name} has no column with a usual id name to join them to. "
+            "Name that column with --id-column, or remove the ids to pair the rows by position."
+        )
+    return InOrder(name, summaries)
+
+
+def listed(ids: Collection[str], most: int = 5) -> str:
+    more = f" and {len(ids) - most:,} more" if len(ids) > most else ""
+    return ", ".join(repr(row[:60]) for row in islice(ids, most)) + more
+
+
+def is_file(path: str | os.PathLike[str]) -> bool:
+    """False, rather than an error, for text that could not be a file's name."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def is_lines_file(path: str | os.PathLike[str]) -> bool:
+    return is_file(path) and suffix_of(path) not in TABLE_SUFFIXES
+
+
+def split_file_and_column(source: str) -> tuple[str, str | None]:
+    # A shell leaves the ~ of NAME=~/file alone.
+    source = os.path.expanduser(source)  # noqa: PTH111
+    path, _, column = source.rpartition(":")
+    return (path, column) if is_file(path) and not is_file(source) else (source, None)
+
+
+_Read = tuple[list[str], list[str] | None]
+"""Summaries, and their ids if they have any."""
+
+
+def _from_file(source: str, dataset: Dataset, id_column: str | None) -> _Read:
+    path, column = split_file_and_column(source)
+    if not is_file(path):
+        raise InputError(
+            f"{source[:200]!r} is neither a file nor a column of {dataset.name}, whose columns are "
+            f"{listed(dataset.column_names, 50)}. Check the name and the folder."
+        )
+    if is_lines_file(path) and column is None:
+        lines = read_lines(path)
+        if any(lines) and all(line.startswith('{"') and line.endswith("}") for line in lines if line):
+            raise InputError(f"{path} holds JSON Lines, not plain summaries. End its name in .jsonl.")
+        return lines, None
+    if suffix_of(path) == ".json" and column is None and (bare := _bare_json(path)):
+        return _from_object(path, bare, id_column)
+    return _from_table(open_dataset(path), column, id_column)
+
+
+def _bare_json(path: str) -> Any:
+    """A JSON list of texts, or an object from id to text, which no dataset reader takes for rows."""
+
+    def pairs(items: list[tuple[str, Any]]) -> dict[str, Any]:
+        _refuse_repeats(path, [key for key, _ in items])
+        return dict(items)
+
+    try:
+        value = json.loads("\n".join(read_lines(path)), object_pairs_hook=pairs)
+    except (json.JSONDecodeError, RecursionError):
+        return None
+    if isinstance(value, dict):
+        is_row = any(plain_name(key) in (*PREDICTION_NAMES, "id") for key in value)
+        return value if not is_row and all(map(_is_text, value.values())) else None
+    return value if isinstance(value, list) and all(map(_is_text, value)) else None
+
+
+def _from_object(name: str, source: Any, id_column: str | None) -> _Read:
+    if isinstance(source, Mapping):
+        return _texts(name, source.values()), [str(key) for key in source]
+    if hasattr(source, "columns") or hasattr(source, "column_names"):
+        return _from_table(open_dataset(source), None, id_column)
+    if not isinstance(source, Iterable) or isinstance(source, set | bytes):
+        raise InputError(
+            f"{name} is a {type(source).__name__}. Give a column's name, a file or a list of texts."
+        )
+    items = source.to_pylist() if hasattr(source, "to_pylist") else list(source)
+    if items and isinstance(items[0], Mapping):
+        return _from_table(open_dataset(items), None, id_column)
+    return _texts(name, items), None
+
+
+def _is_text(value: Any) -> bool:
+    """A text, a list of sentences, or one of the ways to spell a missing value."""
+    if isinstance(value, list | tuple):
+        return all(isinstance(sentence, str) for sentence in value)
+    return isinstance(value, str) or value is None or (isinstance(value, float) and value != value)
+
+
+def _texts(name: str, values: Iterable[Any]) -> list[str]:
+    cells = []
+    for position, value in enumerate(values, 1):
+        if not _is_text(value):
+            raise InputError(f"{name} has a {type(value).__name__} as item {position:,}. Give only texts.")
+        cells.append("\n".join(value) if isinstance(value, list | tuple) else value)
+    return _from_table(open_dataset({"prediction": cells}), None, None)[0]
+
+
+def _from_table(table: Dataset, column: str | None, id_column: str | None) -> _Read:
+    same_name = [
+        name for name in table.column_names if id_column and plain_name(name) == plain_name(id_column)
+    ]
+    own_id = same_name[0] if same_name else find_role(table, "id")
+    column = find_column(table, column, "FILE:COLUMN") if column else _summary_column(table, own_id)
+    if id_column and not own_id:
+        logger.info("%s has no column %r, so its rows are paired by position.", table.name, id_column)
+    summaries, ids = [], []
+    for batch in table.batches():
+        summaries += texts(batch, column)
+        ids += texts(batch, own_id) if own_id else []
+    return summaries, ids if own_id else None
+
+
+def _summary_column(table: Dataset, own_id: str | None) -> str:
+    others = [name for name in table.column_names if name and name != own_id]
+    found = [name for name in others if plain_name(name) in PREDICTION_NAMES] or others
+    if len(found) != 1:
+        raise InputError(
+            f"Cannot tell which column of {table.name} holds the summaries to score. Its columns are "
+            f"{listed(table.column_names, 50)}. Call one 'prediction', or give {table.name}:COLUMN."
+        )
+    return found[0]
+
+
+def _refuse_repeats(name: str, ids: list[str]) -> None:
+    if len(set(ids)) < len(ids):
+        repeated = [row for row, count in Counter(ids).items() if count > 1]
+        raise InputError(
+            f"{name} repeats ids, so its rows cannot be joined: {listed(repeated)}. Make each unique."
+        )
