@@ -12,19 +12,21 @@ from sumkit.errors import InputError
 PathLike = str | os.PathLike[str]
 
 
-def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+def check_outputs(paths: Iterable[PathLike], inputs: Iterable[PathLike] = ()) -> None:
     """Refuse a file name that is a folder or one of the inputs. Call it before slow work."""
-    path = Path(path)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the output a file name.")
-    if path.exists() and any(Path(source).exists() and path.samefile(source) for source in inputs):
-        raise InputError(f"{path} is an input, and inputs are never overwritten. Choose another output.")
+    existing = [path for path in map(Path, paths) if path.exists()]
+    taken = {_identity(source) for source in map(Path, inputs) if existing and source.is_file()}
+    for path in existing:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give the output a file name.")
+        if _identity(path) in taken:
+            raise InputError(f"{path} is an input, and inputs are never overwritten. Choose another output.")
 
 
 @contextmanager
 def atomic_file(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
     """Yield a temporary path, which becomes `path` if the block ends without an error."""
-    check_output(path, inputs)
+    check_outputs([path], inputs)
     if Path(path).exists() and not Path(path).is_file():
         yield Path(path)  # A pipe or a device such as /dev/null must not be replaced.
         return
@@ -55,7 +57,6 @@ def atomic_folder(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Iterato
     target = Path(path).resolve()
     if target.is_file():
         raise InputError(f"{path} is a file, but this output is a folder. Choose another name.")
-    inputs = list(inputs)
     temporary = _temporary_beside(target / "new" if target.exists() else target)
     try:
         temporary.mkdir()
@@ -64,13 +65,17 @@ def atomic_folder(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Iterato
             temporary.rename(target)
             return
         moves = {f: target / f.relative_to(temporary) for f in temporary.rglob("*") if f.is_file()}
-        for destination in moves.values():
-            check_output(destination, inputs)
+        check_outputs(moves.values(), inputs)
         for file, destination in moves.items():
             destination.parent.mkdir(parents=True, exist_ok=True)
             file.replace(destination)
     finally:
         shutil.rmtree(temporary, ignore_errors=True)
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
 
 
 def _temporary_beside(target: Path) -> Path:

@@ -1,7 +1,7 @@
 """A dataset is a schema and a way to stream its rows, as often as needed."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -114,6 +114,14 @@ class Dataset:
     def to_table(self) -> pa.Table:
         """All rows, in memory."""
         return pa.Table.from_batches(self.batches(), self.schema)
+
+
+class Documents(Dataset):
+    """Files as rows: `id` holds a file's name and `document` its text."""
+
+    def __init__(self, name: str, rows: Rows, reading: Reading, files: Mapping[str, Path]) -> None:
+        super().__init__(name, rows, reading, list(files.values()))
+        self.files = files
 
 
 def _within(batch: pa.RecordBatch, max_bytes: int) -> Iterator[pa.RecordBatch]:

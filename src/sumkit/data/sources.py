@@ -1,13 +1,13 @@
 """Anything that a user calls data becomes one Dataset, or one for each split."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sumkit.data import paths
-from sumkit.data.dataset import Dataset, Reading
+from sumkit.data.dataset import Dataset, Documents, Reading
 from sumkit.data.files import read_documents, read_files, target_of
 from sumkit.data.frames import read_object
 from sumkit.errors import InputError, require
@@ -32,7 +32,7 @@ def open_dataset(
         return data
     openers = _choose(data, config, split)
     if len(openers) > 1:
-        name = data if _is_path(data) else "The data"
+        name = data if _is_path(data) else "The input"
         raise InputError(f"{name} has several splits: {', '.join(openers)}. Choose one with --split.")
     return next(iter(openers.values()))(_reading(limit, skip_bad_rows))
 
@@ -76,10 +76,16 @@ def _openers(data: Any, config: str | None, split: str | None) -> dict[str, Open
     if _is_path(data):
         return _path_openers(data, config, split)
     if isinstance(data, list | tuple) and data and all(map(_is_path, data)):
+        if any(map(paths.is_single_document, data)) or all(map(_holds_documents, data)):
+            return {"documents": _documents_opener(data)}
         return _several(data, config, split)
     if isinstance(data, Mapping) and data and not any(map(_is_column, data.values())):
         return {str(name): _one_split(str(name), part, config) for name, part in data.items()}
     return {"data": partial(_open_object, "the data", data)}
+
+
+def _holds_documents(source: Any) -> bool:
+    return Path(source).is_dir() and not paths.split_files(Path(source))
 
 
 def _is_column(value: Any) -> bool:
@@ -127,14 +133,24 @@ def _folder_openers(folder: Path) -> dict[str, Opener]:
             name: partial(_open_files, str(files[0] if len(files) == 1 else folder / name), files, None)
             for name, files in splits.items()
         }
-    files = {file.relative_to(folder).as_posix(): file for file in paths.files_in(folder)}
+    return {folder.resolve().name: _documents_opener([folder])}
+
+
+def _documents_opener(sources: Sequence[Any]) -> Opener:
+    """Documents and folders, named from the folder that holds them all."""
+    files = []
+    for source in map(Path, sources):
+        if not source.exists():
+            raise InputError(f"{source} does not exist. Check the name and the folder.")
+        if source.is_file() and paths.suffix_of(source) in paths.TABLE_SUFFIXES:
+            raise InputError(f"{source} is a dataset. Give it on its own, not among documents.")
+        files += paths.files_in(source) if source.is_dir() else [source]
+    name = ", ".join(map(str, sources[:3])) + ", …" * (len(sources) > 3)
     if not files:
-        raise InputError(f"The folder {folder} has no files in it.")
-    return {folder.resolve().name: partial(open_documents, str(folder), files)}
-
-
-def open_documents(name: str, files: Mapping[str, Path], reading: Reading) -> Dataset:
-    return Dataset(name, read_documents(files, reading), reading, list(files.values()))
+        raise InputError(f"There are no files in {name}.")
+    root = os.path.commonpath([os.path.abspath(s if Path(s).is_dir() else Path(s).parent) for s in sources])  # noqa: PTH100
+    named = {Path(os.path.relpath(file, root)).as_posix(): file for file in files}
+    return lambda reading: Documents(name, read_documents(named, reading), reading, named)
 
 
 def _open_files(name: str, files: list[Path], sheet: str | None, reading: Reading) -> Dataset:

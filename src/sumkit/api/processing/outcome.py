@@ -1,0 +1,88 @@
+"""What a run of `filter_dataset` or `summarize_dataset` did."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from sumkit.filtering.selection import Selection
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_STOPS = {
+    "length": "was cut at a length limit",
+    "short": "is the text itself, which is too short to summarize",
+}
+
+
+@dataclass
+class Outcome:
+    """`result` is set for one document or a shared budget, and `table` for rows that went to no output."""
+
+    result: Any = None
+    table: "pa.Table | None" = field(default=None, repr=False)
+    skipped: list[str] = field(default_factory=list)
+    signature: str | None = None
+    rows: int = 0
+    empty_rows: int = 0
+    whole_rows: int = 0
+    characters: int = 0
+    kept_characters: int = 0
+    stop_reasons: Counter[str] = field(default_factory=Counter)
+
+    def count(self, result: Any) -> None:
+        """Add a Selection or a Summary. Characters stand in for tokens, which are slow to count."""
+        selection = selection_of(result)
+        self.rows += 1
+        self.characters += len(selection.document)
+        self.kept_characters += len(selection.text)
+        if not selection.document or selection.document.isspace():
+            self.empty_rows += 1
+        elif selection.text == selection.document:
+            self.whole_rows += 1
+        if result is not selection:
+            self.stop_reasons[result.stop_reason] += 1
+
+    @property
+    def kept_share(self) -> float:
+        """The size of the filtered text, as a share of the input's characters."""
+        return min(1.0, self.kept_characters / self.characters) if self.characters else 1.0
+
+    def to_dict(self) -> dict[str, Any]:
+        if isinstance(self.result, Selection):
+            return self.result.to_dict()
+        if self.result is not None:
+            summary = {"text": self.result.text, "stop_reason": self.result.stop_reason}
+            return summary | {"signature": self.signature, "selection": self.result.selection.to_dict()}
+        names = ["rows", "empty_rows", "whole_rows", "kept_share", "skipped"]
+        if self.stop_reasons:
+            names += ["stop_reasons", "signature"]
+        return {name: getattr(self, name) for name in names}
+
+    def __str__(self) -> str:
+        stops = {reason: self.stop_reasons[reason] for reason in _STOPS if self.stop_reasons[reason]}
+        notes = (
+            f"The summary {_STOPS[reason]}."
+            if self.result
+            else f"{count:,} of the summaries: each {_STOPS[reason]}."
+            for reason, count in stops.items()
+        )
+        return " ".join([self._how_much_was_kept(), *notes])
+
+    def _how_much_was_kept(self) -> str:
+        share = "under 1%" if 0 < self.kept_share < 0.01 else f"{int(self.kept_share * 100)}%"
+        if self.result is None:
+            counts = {"whole": self.whole_rows, "empty": self.empty_rows, "skipped": len(self.skipped)}
+            details = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+            rows = f"{self.rows:,} document{'s' * (self.rows != 1)}"
+            return f"Kept {share} of the text of {rows}" + (f" ({details})." if details else ".")
+        selection = selection_of(self.result)
+        spent = f"{selection.tokens:,} of {selection.budget:,} tokens"
+        if selection.text == selection.document:
+            return f"Kept the whole text, which fits: {spent}."
+        kept = sum(sentence.kept for sentence in selection.sentences)
+        return f"Kept {kept:,} of {len(selection.sentences):,} sentences, {share} of the text, in {spent}."
+
+
+def selection_of(result: Any) -> Selection:
+    return result if isinstance(result, Selection) else result.selection

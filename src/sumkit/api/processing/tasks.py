@@ -1,0 +1,53 @@
+"""Filtering and summarizing as picklable settings, each of which can load what does the work."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+from sumkit.api.filter import Budget, Filter, Patterns
+from sumkit.filtering.tokens import DEFAULT_TOKENIZER, token_counter
+
+logger = logging.getLogger("sumkit")
+
+
+class Worker(NamedTuple):
+    """Both functions give results with a `.text`: Selections or Summaries."""
+
+    each: Callable[[Sequence[str], Sequence[str | None]], Sequence[Any]]
+    across: Callable[[Mapping[str, str], str | None], Any]
+    signature: str | None = None
+
+
+class Task(Protocol):
+    label: ClassVar[str]
+    batch_rows: ClassVar[int]
+    batch_bytes: ClassVar[int]
+
+    def load(self) -> Worker: ...
+
+
+@dataclass(frozen=True)
+class Filtering:
+    label: ClassVar[str] = "Filtering"
+    batch_rows: ClassVar[int] = 1024
+    batch_bytes: ClassVar[int] = 1 << 18
+
+    budget: Budget
+    tokenizer: Any
+    keep: Patterns
+    options: Mapping[str, Any]
+
+    def load(self) -> Worker:
+        chooser = Filter(**self.options)
+        # A wrong setting is reported as such, before any tokenizer loads or any row can be blamed for it.
+        chooser.select_many([], budget=self.budget, tokenizer="words", keep=self.keep)
+        if self.tokenizer is None:
+            logger.info("Counting tokens as %s does. Change that with --tokenizer.", DEFAULT_TOKENIZER)
+        settings = {"budget": self.budget, "tokenizer": token_counter(self.tokenizer), "keep": self.keep}
+        select_many = partial(chooser.select_many, workers=1, **settings)
+        return Worker(
+            lambda texts, queries: select_many(texts, query=queries),
+            lambda texts, query: chooser.select_across(texts, query=query, **settings),
+        )
