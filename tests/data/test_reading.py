@@ -248,6 +248,20 @@ def test_a_folder_of_splits_and_shards(tmp_path, save):
         open_dataset(tmp_path)
 
 
+def test_one_split_in_two_formats_is_not_read_twice(tmp_path, save):
+    save("train.csv", CLEAN)
+    save("train.jsonl", as_lines(RECORDS))
+    assert {name: read(split) for name, split in open_splits(tmp_path).items()} == {
+        "train.csv": ROWS,
+        "train.jsonl": ROWS,
+    }
+
+
+def test_an_encoding_that_changes_late_is_refused(save):
+    with pytest.raises(InputError, match="Save the whole file as UTF-8"):
+        read(save("a.csv", b"text,summary\n" + b"plain words,here\n" * 70_000 + b"caf\xe9,x\n"))
+
+
 def test_several_paths_with_one_name_stay_apart(save):
     paths = [save("a/test.csv", CLEAN), save("b/test.csv", CLEAN)]
     assert list(open_splits(paths)) == list(map(str, paths))

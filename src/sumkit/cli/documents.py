@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 Inputs = Annotated[
     list[str],
-    Argument(metavar="INPUT...", help="One or more documents, - for standard input, a folder or a dataset."),
+    Argument(metavar="INPUT", help="One or more documents, - for standard input, a folder or a dataset."),
 ]
 Output = Annotated[
     str | None,

@@ -2,10 +2,12 @@
 
 import gzip
 import io
+import logging
 import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import IO, cast
 
@@ -24,11 +26,20 @@ def replace_surrogates(text: str) -> tuple[str, int]:
     return _SURROGATE.subn("\ufffd", text)
 
 
-def _encoding_of(data: bytes) -> str:
+def _encoding_of(data: bytes, name: object) -> str:
     import chardet
 
     found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
-    return "utf-8-sig" if found["encoding"] in (None, "ascii", "utf-8") else str(found["encoding"])
+    encoding = "utf-8-sig" if found["encoding"] in (None, "ascii", "utf-8") else str(found["encoding"])
+    if not encoding.lower().startswith("utf"):
+        _note_guess(str(name), encoding)
+    return encoding
+
+
+@cache
+def _note_guess(name: str, encoding: str) -> None:
+    message = "%s is not valid UTF-8, so it is read as %s. If letters look wrong, save it as UTF-8."
+    logging.getLogger("sumkit").warning(message, name, encoding)
 
 
 def _binary(name: object) -> InputError:
@@ -37,7 +48,7 @@ def _binary(name: object) -> InputError:
 
 def decode(data: bytes, name: object) -> str:
     try:
-        text = data.decode(_encoding_of(data))
+        text = data.decode(_encoding_of(data, name))
     except UnicodeError as error:
         raise _binary(name) from error
     if text.count("\0") > len(text) // 1000:  # Text from a PDF may have a stray one.
@@ -61,7 +72,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 def open_lines(path: Path, max_length: int = MAX_TEXT_SIZE) -> Iterator[Iterator[str]]:
     """Stream a text file's lines, each with its own line ending."""
     with open_bytes(path) as file:
-        encoding = _encoding_of(file.read(_SAMPLE_BYTES))
+        encoding = _encoding_of(file.read(_SAMPLE_BYTES), path)
         file.seek(0)
         yield _lines(io.TextIOWrapper(file, encoding, newline=""), path, max_length)
 

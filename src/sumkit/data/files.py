@@ -20,6 +20,8 @@ from sumkit.data.paths import EXCEL_SUFFIXES, PARALLEL_SUFFIXES, is_gzip, stem_o
 from sumkit.data.records import read_json
 from sumkit.errors import InputError
 
+MAX_EXCEL_BYTES = 200_000_000  # A workbook cannot be streamed.
+
 logger = logging.getLogger("sumkit")
 
 
@@ -101,6 +103,7 @@ def _read_parquet(path: Path) -> Rows:
                     BATCH_ROWS, 1 + group.num_rows * BATCH_BYTES * 3 // 4 // (group.total_byte_size + 1)
                 )
                 for batch in parquet.iter_batches(rows, row_groups=[index], use_threads=False):
+                    batch.validate(full=True)
                     yield batch if batch.schema == schema else batch.cast(schema)
 
     return Rows(schema, read, metadata.num_rows)
@@ -137,6 +140,10 @@ def _read_parallel(source: Path, reading: Reading) -> Rows:
 def _read_excel(path: Path, reading: Reading, sheet: str | None) -> Rows:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    if path.stat().st_size > MAX_EXCEL_BYTES:
+        raise InputError(
+            f"{path} is over the limit of {MAX_EXCEL_BYTES // 10**6} MB for a workbook. Save it as CSV."
+        )
     with _open_binary(path, "a spreadsheet", CalamineError) as file:
         book = CalamineWorkbook.from_filelike(file)
         if sheet is not None and sheet not in book.sheet_names:

@@ -1,5 +1,6 @@
 """What a path holds, judged by its name, and which files of a folder belong together."""
 
+import logging
 import os
 import re
 from pathlib import Path
@@ -73,8 +74,19 @@ def split_files(folder: Path) -> dict[str, list[Path]]:
             if len(parts) > 1 and parts[0] == "data":
                 parts.pop(0)
             splits.setdefault("/".join(parts), []).append(file)
-    has_usual_split = any(name.lower() in _SPLITS for name in splits)
-    if not has_usual_split and any(suffix_of(file) in DOCUMENT_SUFFIXES for file in files):
-        return {}
     order = {name: rank for rank, name in enumerate(_SPLITS)}
-    return {name: splits[name] for name in sorted(splits, key=lambda n: order.get(n.lower(), len(order)))}
+    documents = [file for file in files if suffix_of(file) in DOCUMENT_SUFFIXES]
+    if documents and not any(name.lower() in order for name in splits):
+        return {}
+    if documents:
+        message = "Reading %s as a dataset's splits, and leaving out %d other files such as %s."
+        logging.getLogger("sumkit").info(message, folder, len(documents), documents[0].name)
+    found: dict[str, list[Path]] = {}
+    for name in sorted(splits, key=lambda name: order.get(name.lower(), len(order))):
+        # train.csv beside train.parquet is the same rows twice, not two shards.
+        is_one_format = len({(suffix_of(file), is_gzip(file)) for file in splits[name]}) == 1
+        for file in splits[name]:
+            found.setdefault(
+                name + ("" if is_one_format else suffix_of(file) + ".gz" * is_gzip(file)), []
+            ).append(file)
+    return found

@@ -30,18 +30,16 @@ def read_json(paths: list[Path], reading: Reading) -> Rows:
     def records() -> Records:
         return (record for source in sources for record in source())
 
+    shapes = Counter((tuple(r), tuple(map(kind_of, r.values()))) for r, _ in islice(records(), reading.limit))
     kinds: defaultdict[str, set[Any]] = defaultdict(set)
     present: Counter[str] = Counter()
-    count = 0
-    for record, _ in islice(records(), reading.limit):
-        count += 1
-        for key, value in record.items():
-            kinds[key].add(kind_of(value))
-            present[key] += 1
-        if len(kinds) > MAX_COLUMNS:
-            raise InputError(
-                f"{paths[0]} has over {MAX_COLUMNS:,} different keys. Give each row the same keys."
-            )
+    for shape, rows in shapes.items():
+        for key, kind in zip(*shape, strict=True):
+            kinds[key].add(kind)
+            present[key] += rows
+    count = shapes.total()
+    if len(kinds) > MAX_COLUMNS:
+        raise InputError(f"{paths[0]} has over {MAX_COLUMNS:,} different keys. Give each row the same keys.")
     if not kinds:
         raise InputError(f"{paths[0]} has no rows. It needs one JSON object for each.")
     schema = pa.schema(

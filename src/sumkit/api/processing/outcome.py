@@ -9,10 +9,7 @@ from sumkit.filtering.selection import Selection
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_STOPS = {
-    "length": "was cut at a length limit",
-    "short": "is the text itself, which is too short to summarize",
-}
+_STOPS = {"length": "was cut at a length limit", "short": "is the short text itself"}
 
 
 @dataclass
@@ -60,13 +57,12 @@ class Outcome:
         return {name: getattr(self, name) for name in names}
 
     def __str__(self) -> str:
-        stops = {reason: self.stop_reasons[reason] for reason in _STOPS if self.stop_reasons[reason]}
-        notes = (
-            f"The summary {_STOPS[reason]}."
-            if self.result
-            else f"{count:,} of the summaries: each {_STOPS[reason]}."
-            for reason, count in stops.items()
-        )
+        one = self.result is not None
+        notes = [
+            f"The summary {happened}." if one else f"The summary {happened} for {count:,} of them."
+            for reason, happened in _STOPS.items()
+            if (count := self.stop_reasons[reason])
+        ]
         return " ".join([self._how_much_was_kept(), *notes])
 
     def _how_much_was_kept(self) -> str:

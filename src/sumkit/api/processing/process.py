@@ -93,7 +93,11 @@ def _check_outputs(to: Destination, inputs: Sequence[PathLike]) -> None:
     paths = [Path(path) for path in (to.path, to.html) if path is not None]
     if len(paths) == 2 and paths[0].resolve() == paths[1].resolve():
         raise InputError(f"{paths[0]} is given as both the output and the page. Give each its own name.")
-    if to.path is not None and suffix_of(to.path) in (".pdf", ".docx"):
+    if (
+        to.path is not None
+        and Path(to.path).suffix.lower() in (".pdf", ".docx", ".gz")
+        and suffix_of(to.path) not in TABLE_SUFFIXES
+    ):
         raise InputError(
             f"The result is plain text, so it cannot be saved as {to.path}. End the name in .txt."
         )

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from sumkit.api.filter import Budget, Filter, Patterns
@@ -22,8 +21,10 @@ class Worker(NamedTuple):
 
 class Task(Protocol):
     label: ClassVar[str]
-    batch_rows: ClassVar[int]
     batch_bytes: ClassVar[int]
+
+    @property
+    def batch_rows(self) -> int: ...
 
     def load(self) -> Worker: ...
 
@@ -45,9 +46,9 @@ class Filtering:
         chooser.select_many([], budget=self.budget, tokenizer="words", keep=self.keep)
         if self.tokenizer is None:
             logger.info("Counting tokens as %s does. Change that with --tokenizer.", DEFAULT_TOKENIZER)
-        settings = {"budget": self.budget, "tokenizer": token_counter(self.tokenizer), "keep": self.keep}
-        select_many = partial(chooser.select_many, workers=1, **settings)
+        settings: dict[str, Any] = {"budget": self.budget, "keep": self.keep}
+        settings["tokenizer"] = token_counter(self.tokenizer)
         return Worker(
-            lambda texts, queries: select_many(texts, query=queries),
+            lambda texts, queries: chooser.select_many(texts, query=queries, workers=1, **settings),
             lambda texts, query: chooser.select_across(texts, query=query, **settings),
         )
