@@ -9,7 +9,8 @@ from markupsafe import Markup
 from sumkit.analysis.evaluate.examples import Example
 from sumkit.analysis.evaluate.measures import MEASURES, QUALITY, Measure, named
 from sumkit.analysis.evaluate.results import Results
-from sumkit.metrics.batch import Batch
+from sumkit.analysis.evaluate.scoring import Scoring
+from sumkit.metrics.batch import Batch, Column
 from sumkit.metrics.scores import Scores
 from sumkit.reports import charts
 from sumkit.reports.evaluation_tables import difference_tables, main_tables, measured, shown, slice_tables
@@ -56,14 +57,12 @@ def evaluation_page(results: Results) -> str:
 
 
 def _lede(results: Results) -> str:
-    facts = Scores(results.facts, "").mean
-    parts = [f"Rows: {len(results.ids):,}.", f"Systems: {len(results.systems)}."]
-    parts.append(f"The average reference has {facts['reference_words']:,.0f} words")
-    if coverage := facts.get("reference_coverage"):
-        parts[-1] += (
-            f" and a coverage of {coverage:.0%}; the average document has {facts['document_words']:,.0f}"
-        )
-    return " ".join(parts) + "."
+    facts, systems, rows = Scores(results.facts, "").mean, len(results.systems), len(results.ids)
+    lede = f"{systems} system{'s' * (systems > 1)} on {rows:,} row{'s' * (rows > 1)}. "
+    lede += f"On average a reference has {facts['reference_words']:,.0f} words"
+    if (coverage := facts.get("reference_coverage")) is not None:
+        lede += f", with a coverage of {coverage:.0%} in a document of {facts['document_words']:,.0f} words"
+    return lede + "."
 
 
 def _scaled(rows: Mapping[str, Sequence[float]], measure: Measure) -> dict[str, list[float]]:
@@ -83,16 +82,17 @@ def _difference_charts(results: Results) -> list[charts.Chart]:
     def chart(measure: Measure) -> charts.Chart:
         rows = {
             name: results.differences[name][measure.column] if name != results.baseline else (0, 0, 0)
-            for name in results.systems
+            for name in results.rivals
         }
         return charts.intervals(measure.label, _scaled(rows, measure), reference=0)
 
-    return [chart(measure) for measure in measured(results, QUALITY)] if results.differences else []
+    return [chart(measure) for measure in measured(results, QUALITY)] if len(results.rivals) > 1 else []
 
 
 def _examples(results: Results) -> list[tuple[Example, list[Markup], list[_Output]]]:
     """Each example with its references and outputs. Many systems or long texts leave room for fewer."""
-    examples, size = [], 0
+    examples: list[tuple[Example, list[Markup], list[_Output]]] = []
+    size = 0
     limit = max(3_000, min(_DOCUMENT_CHARACTERS, 60_000 // len(results.systems)))
     for example in results.examples:
         references = [
@@ -108,34 +108,30 @@ def _examples(results: Results) -> list[tuple[Example, list[Markup], list[_Outpu
 
 
 def _outputs(results: Results, example: Example, limit: int) -> list[_Output]:
-    scoring, outputs = results.scoring, []
     batch = Batch([example.document or ""], *([summary] for summary in example.summaries.values()))
-    document, *columns = batch.columns
-    for (name, summary), column in zip(example.summaries.items(), columns, strict=True):
-        in_summary, in_document = [], []
-        if scoring.copying:
-            fragments = scoring.extractivity.score(batch, document, column).fragments[0]
-            marks = [
-                ("copied", f"{len(outputs)}.{i}", own)
-                for i, own in enumerate(fragments)
-                if own.tokens >= _SHORTEST_FRAGMENT
-            ]
-            spans = [("span", "", own) for own in scoring.continuity.score(batch, document, column).spans[0]]
-            for kind, link, own in (*marks, *spans):
-                if own.summary_start < _SUMMARY_CHARACTERS:
-                    in_summary.append(Highlight(own.summary_start, own.summary_end, kind, link))
-                    in_document.append(Highlight(own.document_start, own.document_end, kind, link))
+    outputs = []
+    for (name, summary), column in zip(example.summaries.items(), batch.columns[1:], strict=True):
+        marks = _marks(results.scoring, batch, column) if results.scoring.copying else []
         values = results.systems[name].columns
-        scores = (
-            f"{m.label} {shown(values[m.column][example.row], m)}"
-            for m in measured(results, _BESIDE_SUMMARIES)
-        )
-        outputs.append(
-            _Output(
-                name,
-                " · ".join(scores),
-                highlight(summary, in_summary, limit=_SUMMARY_CHARACTERS),
-                None if example.document is None else highlight(example.document, in_document, limit=limit),
-            )
-        )
+        measures = measured(results, _BESIDE_SUMMARIES)
+        scores = " · ".join(f"{m.label} {shown(values[m.column][example.row], m)}" for m in measures)
+        document = None
+        if example.document is not None:
+            document = highlight(example.document, [source for _, source in marks], limit=limit)
+        marked = highlight(summary, [copy for copy, _ in marks], limit=_SUMMARY_CHARACTERS)
+        outputs.append(_Output(name, scores, marked, document))
     return outputs
+
+
+def _marks(scoring: Scoring, batch: Batch, summary: Column) -> list[tuple[Highlight, Highlight]]:
+    """Each fragment and continuous span, in the summary and in the document."""
+    fragments = scoring.extractivity.score(batch, batch.columns[0], summary).fragments[0]
+    spans = scoring.continuity.score(batch, batch.columns[0], summary).spans[0]
+    long_enough = [fragment for fragment in fragments if fragment.tokens >= _SHORTEST_FRAGMENT]
+    found = [(own[:4], "copied", f"{summary[0]}.{index}") for index, own in enumerate(long_enough)]
+    found += [(own[:4], "span", "") for own in spans]
+    return [
+        (Highlight(start, end, kind, link), Highlight(source_start, source_end, kind, link))
+        for (start, end, source_start, source_end), kind, link in found
+        if start < _SUMMARY_CHARACTERS
+    ]

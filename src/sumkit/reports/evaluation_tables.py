@@ -9,7 +9,7 @@ import pyarrow as pa
 from sumkit.analysis.evaluate.comparison import ALPHA, Difference, Estimate, Slice
 from sumkit.analysis.evaluate.measures import FAMILIES, QUALITY, Measure
 from sumkit.analysis.evaluate.results import Results
-from sumkit.analysis.evaluate.scoring import ORACLE
+from sumkit.metrics.significance import TEST_RESAMPLES
 from sumkit.reports.tables import Cell, Table, number, spreadsheet_text
 
 _SLICED_BY = {
@@ -48,11 +48,15 @@ def main_tables(results: Results) -> list[Table]:
 
 def difference_tables(results: Results) -> list[Table]:
     def cell(found: Difference, measure: Measure) -> Cell:
-        p = "" if math.isnan(found.p) else f"p = {found.p_holm:.3f}" if found.p_holm >= 0.001 else "p < 0.001"
+        # The test cannot tell apart p-values below one in its number of swaps.
+        sign = "≤" if found.p <= 1 / TEST_RESAMPLES or found.p_holm < 0.001 else "="
+        p = "" if math.isnan(found.p) else f"p {sign} {math.ceil(round(found.p_holm * 1000, 6)) / 1000:.3f}"
         return Cell(shown(found.mean, measure, signed=True), p, starred=found.significant)
 
     measures = measured(results, FAMILIES["Quality"])
-    rows = [[name, *(cell(own[m.column], m) for m in measures)] for name, own in results.differences.items()]
+    rows: list[list[str | Cell]] = [
+        [name, *(cell(own[m.column], m) for m in measures)] for name, own in results.differences.items()
+    ]
     note = f"Paired permutation tests, with Holm's correction for all {len(rows) * len(measures)} of them."
     header = ["System", *(measure.label for measure in measures)]
     return [Table(f"Difference from {results.baseline}", header, rows, note)] if rows else []
@@ -60,7 +64,7 @@ def difference_tables(results: Results) -> list[Table]:
 
 def slice_tables(results: Results) -> list[Table]:
     def table(fact: Measure, parts: list[Slice], measure: Measure) -> Table:
-        header = ["System", *(f"{shown(part.low, fact)}–{shown(part.high, fact)}" for part in parts)]
+        header = ["System", *(f"{shown(part.low, fact)} to {shown(part.high, fact)}" for part in parts)]
         columns = [
             _cells(
                 results, {name: own[measure.column] for name, own in part.estimates.items()}, measure, False
@@ -107,10 +111,7 @@ def write_rows_csv(results: Results, file: IO[bytes]) -> None:
 def _cells(
     results: Results, estimates: Mapping[str, Estimate], measure: Measure, starred: bool
 ) -> list[Cell]:
-    # The oracle reads the reference, so it is a ceiling rather than a rival.
-    rivals = [
-        own.mean for name, own in estimates.items() if name not in {ORACLE} & {*results.scoring.built_in}
-    ]
+    rivals = [estimates[name].mean for name in results.rivals]
     best = max(rivals) if measure in QUALITY and len(rivals) > 1 else None
     return [
         Cell(
@@ -131,6 +132,11 @@ def _note(results: Results, is_quality: bool) -> str:
     if results.differences:
         parts.append(
             f"A star marks a difference from {results.baseline} at p ≤ {ALPHA}, after Holm's correction."
+        )
+    if is_quality and len(results.rivals) > 1:
+        parts.append(
+            "The best is bold"
+            + ("." if len(results.rivals) == len(results.systems) else ", the oracle aside.")
         )
     empty = [f"{name} {scores.empty:,}" for name, scores in results.systems.items() if scores.empty]
     if is_quality and empty:

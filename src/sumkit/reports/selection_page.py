@@ -1,15 +1,13 @@
 """The page of `filter --html` and `summarize --html`: what was kept of a document, and what came of it."""
 
-from typing import TYPE_CHECKING
-
+from sumkit.filtering.selection import Selection
 from sumkit.reports.highlight import Highlight, highlight
 from sumkit.reports.page import render_page
 
-if TYPE_CHECKING:
-    from sumkit.filtering.selection import Selection
+_STRIP_CELLS = 400
 
 
-def selection_page(selection: "Selection", summary: str | None = None, title: str = "Kept sentences") -> str:
+def selection_page(selection: Selection, summary: str | None = None, title: str = "Kept sentences") -> str:
     """The document with its kept sentences highlighted, beside the summary or else the filtered text."""
     kept = [sentence for sentence in selection.sentences if sentence.kept]
     marks = [Highlight(s.start, s.end, "kept", note=f"Score {s.score:.3g}") for s in kept]
@@ -20,10 +18,14 @@ def selection_page(selection: "Selection", summary: str | None = None, title: st
         ("under 1%" if 0 < share < 0.01 else f"{share:.0%}", "of the text"),
         (f"{selection.tokens:,} of {selection.budget:,}", "tokens of the budget used"),
     ]
+    scale = _STRIP_CELLS / max(len(selection.document), 1)
+    strip = {cell for s in kept for cell in range(int(s.start * scale), int(s.end * scale) + 1)}
     return render_page(
         "selection.html",
         title=title,
         facts=facts,
+        strip=sorted(strip),
+        strip_cells=_STRIP_CELLS,
         document=highlight(selection.document, marks),
         filtered=selection.text,
         summary=summary,

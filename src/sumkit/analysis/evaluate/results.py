@@ -11,7 +11,7 @@ import pyarrow as pa
 from sumkit.analysis.evaluate import comparison
 from sumkit.analysis.evaluate.comparison import Difference, Estimate, Slice
 from sumkit.analysis.evaluate.examples import Example
-from sumkit.analysis.evaluate.scoring import Scoring
+from sumkit.analysis.evaluate.scoring import ORACLE, Scoring
 from sumkit.metrics.scores import Columns, Scores
 
 
@@ -34,6 +34,11 @@ class Results:
     def mean(self) -> dict[str, dict[str, float | None]]:
         """For each system, the plain mean of each measure."""
         return {name: scores.mean for name, scores in self.systems.items()}
+
+    @property
+    def rivals(self) -> list[str]:
+        """The systems but for the oracle, which reads the reference and so is a ceiling."""
+        return [name for name in self.systems if name != ORACLE or name not in self.scoring.built_in]
 
     @cached_property
     def estimates(self) -> dict[str, dict[str, Estimate]]:

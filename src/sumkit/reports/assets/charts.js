@@ -4,7 +4,8 @@
   const color = (index) => css(`--series-${index % 8}`);
   const short = (value) => value.toLocaleString("en", { maximumSignificantDigits: 4 });
   const axis = (label, more) => ({ type: "linear", title: { display: !!label, text: label }, ...more });
-  const between = (edges) => ({ min: edges[0], max: edges.at(-1), offset: false, grid: { display: false } });
+  const ticks = { includeBounds: false, maxRotation: 0, maxTicksLimit: 8 };
+  const between = (edges) => ({ min: edges[0], max: edges.at(-1), offset: false, grid: { display: false }, ticks });
   const bin = (edges, index) => `${short(edges[index])} to ${short(edges[index + 1])}`;
   const middle = (edges, index) => (edges[index] + edges[index + 1]) / 2;
   const legend = (series) => ({ display: series.length > 1, labels: { boxWidth: 10, boxHeight: 10 } });
@@ -109,15 +110,15 @@
       data: {
         labels: series.map((_, index) => String(index)),
         datasets: [
-          { type: "line", data: means, showLine: false, pointRadius: 4.5, backgroundColor: colors, clip: false },
-          { data: ranges, barThickness: 3, borderSkipped: false, backgroundColor: colors },
+          { type: "line", data: means, showLine: false, pointRadius: 3, backgroundColor: colors, borderWidth: 0 },
+          { data: ranges, barThickness: 14, backgroundColor: colors.map((own) => `${own}55`) },
         ],
       },
       options: {
         indexAxis: "y",
         interaction: { mode: "index", axis: "y", intersect: false },
         scales: {
-          x: axis(xLabel, { beginAtZero: false, grace: "5%", ticks: { maxTicksLimit: 6, maxRotation: 0 } }),
+          x: axis(xLabel, { beginAtZero: false, bounds: "data", grace: "8%", ticks }),
           y: { grid: { display: false }, ticks: { autoSkip: false, color: css("--ink"), callback: name } },
         },
         plugins: {

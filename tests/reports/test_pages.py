@@ -1,0 +1,121 @@
+"""The pages, in a real browser."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import sumkit
+from sumkit.reports.selection_page import selection_page
+
+NEWS = Path(__file__).parents[2] / "examples" / "news.jsonl"
+ROWS = {row["id"]: row for row in map(json.loads, NEWS.read_text().splitlines())}
+HOSTILE = """</script></div><img src=x onerror="document.title='run'"> '{{ 7 * 7 }}' &amp;"""
+
+# Whether the color of the first series is anywhere on each plot.
+DRAWN = """canvases => canvases.map(canvas => {
+    const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
+    return new Uint32Array(pixels.buffer).includes(0xffb0742f);
+})"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("needs chromium")
+    offline = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--disable-quic",
+    ]
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=[*offline, "--disable-gpu"])
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a page, and fails the test if it logs anything or asks for anything but itself."""
+    page, file, complaints, requests = browser.new_page(offline=True), tmp_path / "page.html", [], set()
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", lambda error: complaints.append(str(error)))
+    page.on("request", lambda request: requests.add(request.url))
+
+    def open_page(html):
+        file.write_bytes(html.encode())
+        page.goto(file.as_uri())
+        return page
+
+    yield open_page
+    page.close()
+    assert (complaints, requests) == ([], {file.as_uri()})
+
+
+@pytest.fixture(scope="module")
+def result():
+    return sumkit.evaluate(NEWS, ["copier", "rewriter"], lead=True)
+
+
+def test_every_plot_is_drawn_and_the_page_fits_a_phone(show, result):
+    page = show(result.to_html())
+    assert page.eval_on_selector_all("canvas", DRAWN) == [True] * 12
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert show(result.to_html()).evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_browsing_shows_one_example_and_the_chosen_systems_sources(show, result):
+    page = show(result.to_html())
+    assert page.is_disabled("#previous")
+    page.click("#next")
+    assert page.locator(".source:visible .text").all_inner_texts() == [result.examples[1].document]
+
+    page.select_option("#example", index=[example.id for example in result.examples].index("storm"))
+    page.click(".output:visible[data-system=copier] h3")
+    assert "".join(page.locator(".source:visible mark.span").all_inner_texts()) == ROWS["storm"]["copier"]
+    page.click(".output:visible[data-system=rewriter] mark:has-text('800 homes')")
+    assert page.locator(".source:visible mark.span").count() == 0
+    assert page.locator("mark.lit:visible").count() >= 2
+    assert "About 800 homes" in "".join(page.locator(".source:visible mark.lit").all_inner_texts())
+
+
+def test_hostile_text_stays_text_and_emoji_shift_no_highlight(show):
+    data = {
+        "id": [HOSTILE],
+        "document": [f"😀😀 {HOSTILE} 👩‍👩‍👧 heavy rain fell today"],
+        "summary": [HOSTILE],
+    }
+    page = show(sumkit.evaluate(data, {HOSTILE: ["🌧 heavy rain fell"], "other": [HOSTILE]}, seed=1).to_html())
+    assert page.locator("img").count() == 0 and page.title() == "Evaluation on the data"
+    assert page.locator("td").first.inner_text() == HOSTILE
+    page.locator(".output h3").first.click()
+    assert page.inner_text(".source:visible .text") == data["document"][0]
+    assert page.locator(".source:visible mark").all_inner_texts() == ["heavy rain fell"]
+
+
+def test_a_page_without_documents_has_examples_too(show):
+    page = show(sumkit.evaluate({"summary": ["Rain fell.", "Snow fell."]}, {"a": ["Rain.", ""]}).to_html())
+    assert page.locator(".example").count() == 2 and page.locator(".source").count() == 0
+
+
+def test_many_systems_and_long_documents_keep_the_page_small():
+    rows = [
+        row | {"id": str(i), "document": row["document"] * 100} for i, row in enumerate([*ROWS.values()] * 4)
+    ]
+    html = sumkit.evaluate(
+        rows, {str(name): "document" if name == 0 else "copier" for name in range(40)}
+    ).to_html()
+    assert len(html.encode()) < 4_000_000
+    assert "of 48 rows are here" in html and "characters not shown" in html
+
+
+@pytest.mark.parametrize("summary", [None, HOSTILE])
+def test_the_selection_page_marks_the_kept_sentences(show, summary):
+    document = f"😀 {ROWS['storm']['document']} {HOSTILE}"
+    selection = sumkit.Filter(scorer="head-tail").select(document, budget=50, tokenizer="words")
+    page = show(selection_page(selection, summary, title=HOSTILE))
+    kept = [document[sentence.start : sentence.end] for sentence in selection.sentences if sentence.kept]
+    assert 0 < len(kept) < len(selection.sentences)
+    assert page.locator("#document .text mark").all_inner_texts() == kept
+    assert (page.title(), page.inner_text("#document .text")) == (HOSTILE, document)
+    assert page.locator(".stack .text:visible").all_inner_texts() == [summary or selection.text]
