@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from sumkit.api.evaluate import Evaluation as Evaluation
     from sumkit.api.evaluate import evaluate as evaluate
     from sumkit.api.filter import Filter as Filter
+    from sumkit.api.filter_training import train_filter as train_filter
     from sumkit.api.processing.functions import filter_dataset as filter_dataset
     from sumkit.api.processing.functions import summarize_dataset as summarize_dataset
     from sumkit.api.summarizer import Summarizer as Summarizer
@@ -27,6 +28,7 @@ __version__ = "0.1.0"
 # Names load on first use, so that `import sumkit` and `sumkit --help` stay instant.
 _HOMES = {
     "Filter": "sumkit.api.filter",
+    "train_filter": "sumkit.api.filter_training",
     "Selection": "sumkit.filtering.selection",
     "Summarizer": "sumkit.api.summarizer",
     "Summary": "sumkit.api.summarizer",

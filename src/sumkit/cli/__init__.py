@@ -10,6 +10,7 @@ import sumkit
 from sumkit.cli.evaluate import evaluate_command
 from sumkit.cli.filter import filter_command
 from sumkit.cli.summarize import summarize_command
+from sumkit.cli.train import train_app
 from sumkit.errors import SumkitError
 
 app = typer.Typer(
@@ -22,6 +23,7 @@ app = typer.Typer(
 app.command("summarize")(summarize_command)
 app.command("filter")(filter_command)
 app.command("evaluate")(evaluate_command)
+app.add_typer(train_app, name="train")
 
 
 def _print_version(wanted: bool) -> None:

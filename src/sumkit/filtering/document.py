@@ -60,6 +60,12 @@ class Document:
         return self.roles & CONTEXT == 0
 
     @cached_property
+    def is_quoted(self) -> Bools:
+        """Whether each unit stands behind quote marks, as an earlier email does in a reply."""
+        governors = self.requires[:, GOVERNOR]
+        return (governors >= 0) & (self.texts.chars[self.units.starts[governors]] == ord(">"))
+
+    @cached_property
     def sizes(self) -> Ints:
         """A rough token count for each unit, the same for every tokenizer."""
         return _sizes(self.texts.kinds, self.units.starts, self.units.ends)

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ from safetensors.numpy import load, save
 
 from sumkit.errors import ModelError
 from sumkit.filtering.coverage.cover import rank_by_coverage
-from sumkit.filtering.coverage.features import Features, add_chances, describe
+from sumkit.filtering.coverage.features import TERM_COMMONNESS, Features, add_chances, describe
+from sumkit.filtering.coverage.relevance import relevance
 from sumkit.filtering.coverage.statistics import TermStatistics
 from sumkit.filtering.coverage.terms import Terms, find_terms
 from sumkit.filtering.coverage.trees import Trees
@@ -23,6 +25,8 @@ from sumkit.jit import Floats, Ints
 FORMAT_VERSION = 1
 BUILT_IN = Path(__file__).parent / "built_in"
 _CONFIG, _WEIGHTS = "filter.json", "filter.safetensors"
+# A full match with a query multiplies a sentence's gain by e to these powers.
+_OWN_MATCH, _PASSAGE_MATCH = 2.1, 4.9
 
 
 @dataclass(frozen=True)
@@ -43,16 +47,23 @@ class CoverageModel:
     settings: Settings = Settings()
 
     def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
-        terms = find_terms(document)
+        terms, settings = find_terms(document), self.settings
         features = describe(document, terms, self.statistics.look_up(terms.hashes))
         weights = predict_chances(self.term_trees, terms, features)
-        weights[terms.word_count :] *= self.settings.bigram_weight
-        boosts = np.exp(self.settings.quality_power * self.sentence_trees.predict(features.sentences))
-        repeats = np.bincount(terms.templates)[terms.templates]
-        boosts /= repeats
-        return rank_by_coverage(
-            document, terms, weights, boosts, pinned, self.settings.discount, self.settings.overhead
-        )
+        weights[terms.word_count :] *= settings.bigram_weight
+        boosts = np.exp(settings.quality_power * self.sentence_trees.predict(features.sentences))
+        # Boilerplate, such as a footer or a log's routine line, gives way to what is said once.
+        repeats = np.bincount(terms.templates, ~document.is_quoted)[terms.templates].clip(1)
+        own, passage = np.zeros((2, len(document)))
+        if query:
+            own, passage = relevance(document, terms, features.terms[:, TERM_COMMONNESS], query)
+        boosts = boosts * np.exp(_OWN_MATCH * own + _PASSAGE_MATCH * passage) / repeats ** (1 - own)
+        if own.any():
+            # What a summary would hold matters less than what was asked.
+            weights, first = np.sqrt(weights), np.append(pinned, own.argmax())
+        else:
+            first = np.append(pinned, _best_of_each_source(document, terms, weights, boosts))
+        return rank_by_coverage(document, terms, weights, boosts, first, settings.discount, settings.overhead)
 
     def save(self, folder: Path) -> None:
         arrays = {"keys": self.statistics.keys, "statistics": self.statistics.values.astype(np.float16)}
@@ -82,6 +93,18 @@ class CoverageModel:
             raise ModelError(
                 f"{folder} does not hold a whole filter ({error}). Make one with `sumkit train filter`."
             ) from error
+
+
+def _best_of_each_source(document: Document, terms: Terms, weights: Floats, boosts: Floats) -> Ints:
+    """When several sources share a budget, these come first, so that none goes unheard."""
+    if len(document.parts) <= 2:
+        return np.empty(0, np.int64)
+    gains = np.bincount(terms.owners, weights[terms.members], len(document)) * boosts * document.is_content
+    values = gains / (document.sizes + 10)
+    best = np.array([start + values[start:end].argmax() for start, end in pairwise(document.parts)])
+    best = best[np.unique(terms.twins[best], return_index=True)[1]]
+    best = best[values[best] > 0]
+    return best[np.argsort(-values[best], kind="stable")]
 
 
 def predict_chances(trees: Trees, terms: Terms, features: Features) -> Floats:

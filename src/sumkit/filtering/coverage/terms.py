@@ -7,7 +7,7 @@ import numpy as np
 from sumkit.filtering.document import Document
 from sumkit.filtering.outline import MUTE
 from sumkit.jit import Bools, Ints, kernel
-from sumkit.text import Words
+from sumkit.text import Texts, split_words
 from sumkit.text.characters import DIGIT, kinds_of
 from sumkit.text.hashing import hash_pair, intern
 
@@ -24,6 +24,11 @@ class Terms(NamedTuple):
     twins: Ints  # for each unit, an id that it shares with those of the same words
     templates: Ints  # the same, but for words with digits, as in the routine lines of a log
 
+    @property
+    def owners(self) -> Ints:
+        """The unit of each entry of `members`."""
+        return np.repeat(np.arange(len(self.twins)), np.diff(self.offsets))
+
 
 def find_terms(document: Document) -> Terms:
     words, known = document.words, document.words.vocabulary
@@ -33,11 +38,10 @@ def find_terms(document: Document) -> Terms:
     return Terms(*_index(words.ids, known.hashes, has_digit, document.word_offsets, mute))
 
 
-def term_hashes(words: Words, index: int) -> Ints:
-    """The hashes of the words and bigrams of one text of a batch, such as a summary."""
-    return _words_and_bigrams(
-        words.vocabulary.hashes[words.ids[words.offsets[index] : words.offsets[index + 1]]]
-    )
+def terms_shared_with(terms: Terms, text: str) -> Bools:
+    """Which of the terms another text holds too, such as a summary or a query."""
+    words = split_words(Texts([text])).stemmed()
+    return np.isin(terms.hashes, _words_and_bigrams(words.vocabulary.hashes[words.ids]))
 
 
 @kernel

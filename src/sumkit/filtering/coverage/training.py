@@ -10,19 +10,18 @@ from sumkit.errors import ModelError
 from sumkit.filtering.coverage.features import Features, describe
 from sumkit.filtering.coverage.model import CoverageModel, predict_chances
 from sumkit.filtering.coverage.statistics import TermStatistics, keys_of
-from sumkit.filtering.coverage.terms import Terms, find_terms, term_hashes
+from sumkit.filtering.coverage.terms import Terms, find_terms, terms_shared_with
 from sumkit.filtering.coverage.trees import Trees
 from sumkit.filtering.document import Document, read_document
 from sumkit.jit import Bools, Floats, Ints
 from sumkit.parallel import map_in_order, worker_count
-from sumkit.text import Texts, split_words
 from sumkit.text.hashing import intern
 
 _FOLDS = 5
 _DEPTH = 5
 _TERM_ROWS, _SENTENCE_ROWS = 700_000, 300_000
 # Rarer terms say little, and could give away a name that only one document holds.
-_FEWEST_DOCUMENTS = 3
+FEWEST_DOCUMENTS = 3
 _MOST_TERMS = 250_000
 _LIFT_PRIOR, _CUE_PRIOR = 1.0, 15.0
 _TERM_TREES, _SENTENCE_TREES = 100, 150
@@ -50,11 +49,11 @@ class Example:
 def label(text: str, summary: str, language: str | None = None) -> Example:
     document = read_document(text, language)
     terms = find_terms(document)
-    in_summary = summary_terms(terms, summary)
+    in_summary = terms_shared_with(terms, summary)
     is_bigram = np.arange(len(in_summary)) >= terms.word_count
     rates = np.bincount(is_bigram, in_summary, 2) / np.maximum(np.bincount(is_bigram, minlength=2), 1)
 
-    units = np.repeat(np.arange(len(document)), np.diff(terms.offsets))
+    units = terms.owners
     hits = np.bincount(units, (in_summary * np.where(is_bigram, 1, 0.15))[terms.members], len(document))
     lengths = np.diff(document.word_offsets)
     precision = hits / (lengths + 5)
@@ -65,10 +64,6 @@ def label(text: str, summary: str, language: str | None = None) -> Example:
     return Example(
         text, language, terms.hashes, in_summary, *(a.astype(np.float16) for a in (expected, cues, quality))
     )
-
-
-def summary_terms(terms: Terms, summary: str) -> Bools:
-    return np.isin(terms.hashes, term_hashes(split_words(Texts([summary])).stemmed(), 0))
 
 
 def train_coverage(
@@ -120,7 +115,7 @@ class _Tally:
         hashes = np.concatenate([example.hashes for example in examples])
         ids, firsts = intern(hashes)
         counts = np.bincount(ids)
-        frequent = np.argsort(-counts, kind="stable")[: min(_MOST_TERMS, (counts >= _FEWEST_DOCUMENTS).sum())]
+        frequent = np.argsort(-counts, kind="stable")[: min(_MOST_TERMS, (counts >= FEWEST_DOCUMENTS).sum())]
         keys = keys_of(hashes[firsts[frequent]])
         self._keys = np.sort(keys)
         rows = np.full(len(counts), -1, np.int32)
@@ -147,7 +142,7 @@ class _Tally:
                 cues / (counts + _CUE_PRIOR),
             ]
         )
-        known = counts >= _FEWEST_DOCUMENTS
+        known = counts >= FEWEST_DOCUMENTS
         return TermStatistics(self._keys[known], values[known].astype(np.float16))
 
 
