@@ -137,6 +137,10 @@ def test_a_gap_in_the_data_is_named_and_not_held_against_the_system(caplog):
     assert "references have no words ('2')" in caplog.text and "documents have no words ('3')" in caplog.text
 
 
+def test_the_prediction_column_needs_no_naming():
+    assert sumkit.evaluate({"summary": ["rain"], "prediction": ["rain"]}).mean["prediction"]["rouge1"] == 1
+
+
 def test_a_system_is_never_taken_for_the_reference():
     assert rouge1({"summary": ["rain"], "reference": ["snow"]}, "summary") == [0]
     with pytest.raises(InputError, match="no references apart from"):

@@ -83,7 +83,7 @@ def test_latex_escapes_what_it_would_run():
     latex = to_latex(TABLE)
     assert r"50\% \$x\textasciicircum{}2\$ \#1 \{\textasciitilde{}\} & " in latex
     assert r"a\textbar{}b\textbackslash{} & " in latex
-    assert not re.search(r"\\\\\s*[\[*]", latex)
+    assert not re.search(r"^[\[*]", latex, re.MULTILINE)
 
 
 def test_csv_has_plain_numbers_and_no_formula():

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from sumkit.analysis.evaluate.inputs import join, name_systems, open_data
+from sumkit.analysis.evaluate.inputs import join, name_systems, open_data, usual_system
+from sumkit.analysis.evaluate.outside import listed
 from sumkit.analysis.evaluate.results import Results
 from sumkit.analysis.evaluate.run import CorpusMeasure, run_evaluation
 from sumkit.analysis.evaluate.scoring import LEAD, ORACLE, Scoring
@@ -35,7 +36,7 @@ class Evaluation(Results):
         return "\n".join([*map(tables.to_markdown, all_tables(self)), f"Signature: `{self.signature}`\n"])
 
     def to_latex(self) -> str:
-        top = f"% Needs \\usepackage{{booktabs}}.\n% Signature: {self.signature}\n"
+        top = f"% Needs \\usepackage{{booktabs,graphicx}}.\n% Signature: {self.signature}\n"
         return "\n".join([top, *map(tables.to_latex, all_tables(self))])
 
     def to_csv(self) -> str:
@@ -105,9 +106,6 @@ def evaluate(
     its best. `lead` and `oracle` add those built-in systems, and `bertscore` may name a model.
     With `output`, the result is also saved to that folder.
     """
-    systems = name_systems(predictions)
-    built_in = (LEAD,) * lead + (ORACLE,) * oracle
-    baseline = _checked_baseline([*systems, *built_in], baseline)
     if seed < 0:
         raise InputError(f"The seed is {seed}. Give a whole number, 0 or more.")
     if output is not None and Path(output).is_file():
@@ -117,6 +115,14 @@ def evaluate(
     rouge = Rouge(stem=stem, words=words, sentences=sentences, language=language)
 
     source = open_data(data, limit=limit, skip_bad_rows=skip_bad_rows, config=config, split=split)
+    systems = name_systems(predictions) or usual_system(source)
+    built_in = (LEAD,) * lead + (ORACLE,) * oracle
+    if not systems and not built_in:
+        raise InputError(
+            f"There is nothing to score. Name each system's column or file with --predictions. "
+            f"The columns of {source.name} are {listed(source.column_names, 50)}."
+        )
+    baseline = _checked_baseline([*systems, *built_in], baseline)
     joined, layout = join(
         source,
         systems,
@@ -155,8 +161,6 @@ def evaluate(
 
 
 def _checked_baseline(names: list[str], baseline: str | None) -> str:
-    if not names:
-        raise InputError("There is nothing to score. Name each system's column or file with --predictions.")
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(
             f"{repeated[0]!r} is the name of a built-in system. Give yours another, as NAME=SOURCE."

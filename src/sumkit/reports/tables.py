@@ -128,7 +128,7 @@ _LATEX = str.maketrans(
 
 
 def to_latex(table: Table) -> str:
-    """A table float, for a document that loads booktabs."""
+    """A table float, for a document that loads booktabs and graphicx. Details get a line of their own."""
 
     def plain(text: str) -> str:
         return _one_line(text).translate(_LATEX)
@@ -137,15 +137,21 @@ def to_latex(table: Table) -> str:
         if isinstance(cell, str):
             return plain(cell)
         text = rf"\textbf{{{plain(cell.text)}}}" if cell.strong else plain(cell.text)
-        text += r"\rlap{$^{*}$}" * cell.starred
-        return rf"\shortstack[r]{{{text}\\{{\tiny {plain(cell.detail)}}}}}" if cell.detail else text
+        return text + r"\rlap{$^{*}$}" * cell.starred
 
-    header, *rows = [" & ".join(map(shown, row)) + r" \\" for row in (table.header, *table.rows)]
+    def line(row: Sequence[str | Cell]) -> str:
+        details = [plain(cell.detail) if isinstance(cell, Cell) else "" for cell in row]
+        below = " & ".join(detail and rf"\scriptsize {detail}" for detail in details)
+        return " & ".join(map(shown, row)) + (rf" \\[-2pt] {below} \\[2pt]" if any(details) else r" \\")
+
+    header, *rows = map(line, (table.header, *table.rows))
     caption = plain(". ".join(filter(None, [table.title, table.note])))
     alignment = "".join("r" if numeric else "l" for numeric in table.numeric)
     lines = [
-        *(r"\begin{table*}", r"\centering\small", rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"),
-        *(header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"),
+        *(r"\begin{table*}", r"\centering\small"),
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        *(rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
+        r"\end{tabular}}",
         *(rf"\caption{{{caption}}}", r"\end{table*}"),
     ]
     return "\n".join(lines) + "\n"

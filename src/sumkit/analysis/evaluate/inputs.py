@@ -33,8 +33,9 @@ logger = logging.getLogger("sumkit")
 
 @dataclass(frozen=True)
 class Layout:
-    """The columns of the joined rows, beside "id"."""
+    """The columns of the joined rows."""
 
+    id: str | None
     document: str | None
     references: tuple[str, ...]
     systems: tuple[str, ...]
@@ -70,6 +71,11 @@ def name_systems(predictions: Any) -> dict[str, Any]:
         repeated = counts.most_common(1)[0][0]
         raise InputError(f"Two systems are called {repeated!r}. Give each its own name, as NAME=SOURCE.")
     return systems
+
+
+def usual_system(dataset: Dataset) -> dict[str, Any]:
+    """The column that `sumkit summarize` writes, if the data has it."""
+    return {name: name for name in dataset.column_names if plain_name(name) == "prediction"}
 
 
 def _name_and_source(text: str) -> tuple[str, str]:
@@ -118,8 +124,11 @@ def join(
     named_systems = {f"system {index}": source for index, source in enumerate(systems)}
     named_answers = {f"reference {index}": source for index, source in enumerate(answers)}
     several = bool(references) or _holds_several(dataset, str(answers[0]))
-    layout = Layout(document and "document", tuple(named_answers), tuple(named_systems), several)
-    sources = {**({"document": document} if document else {}), **named_answers, **named_systems}
+    layout = Layout(
+        id_column and "id", document and "document", tuple(named_answers), tuple(named_systems), several
+    )
+    present = {role: column for role, column in (("id", id_column), ("document", document)) if column}
+    sources = {**present, **named_answers, **named_systems}
     files = [
         split_file_and_column(source.name)[0] for source in sources.values() if not isinstance(source, str)
     ]
@@ -160,7 +169,7 @@ def _joined_rows(
 ) -> Rows:
     outside = [source for source in sources.values() if not isinstance(source, str)]
     types = [dataset.schema.field(s).type if isinstance(s, str) else pa.string() for s in sources.values()]
-    schema = pa.schema([("id", pa.string()), *zip(sources, types, strict=True)])
+    schema = pa.schema(zip(sources, types, strict=True))
 
     def read() -> Iterator[pa.RecordBatch]:
         seen: list[str] = []
@@ -174,7 +183,7 @@ def _joined_rows(
             # After a gap nothing more is scored, but the ids are read on, for the message to name them all.
             complete &= all(column is not None for column in columns)
             if complete:
-                yield pa.record_batch([ids, *columns], schema=schema)
+                yield pa.record_batch(columns, schema=schema)
         if not seen:
             raise InputError(f"{dataset.name} has no rows to score. Check the file.")
         for source in outside:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from sumkit.analysis.evaluate.inputs import Layout
-from sumkit.data.columns import text_lists, texts
+from sumkit.data.columns import row_ids, text_lists, texts
 from sumkit.jit import Floats
 from sumkit.metrics.baselines import lead_extracts, oracle_extracts
 from sumkit.metrics.batch import Batch, Column
@@ -82,7 +82,7 @@ class Scoring:
                 runs = self.continuity.score(batch, sources, system, answers).columns
                 own |= _without({"continuity": runs.pop("continuity")}, no_document)
                 own |= _without(runs, no_document | no_reference)
-        return Scored(texts(rows, "id"), documents, references, summaries, measures, facts)
+        return Scored(row_ids(rows, self.layout.id, start), documents, references, summaries, measures, facts)
 
     def _references(self, rows: pa.RecordBatch) -> list[list[str]]:
         if not self.layout.lists_are_references:
