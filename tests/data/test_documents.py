@@ -38,11 +38,16 @@ def test_text_comes_back_exactly(tmp_path, text, encoding):
 
 
 def test_pdf(tmp_path, caplog):
-    path = save_pdf(tmp_path / "a.pdf", "The café closed.\nRoads reop-\nened on", "", "Monday.")
-    assert read_document(path) == "The café closed.\nRoads reopened on\nMonday."
+    path = save_pdf(tmp_path / "a.pdf", "Roads\n\nThe café closed.\nRoads reop-\nened on", "", "the day.")
+    assert read_document(path) == "Roads\n\nThe café closed.\nRoads reopened on the day."
     assert "1 of 3 pages have no text layer" in caplog.text
     with pytest.raises(InputError, match="no text layer"):
         read_document(save_pdf(tmp_path / "scan.pdf", ""))
+
+
+def test_pdf_prose_is_unwrapped(tmp_path):
+    text = "\n\n".join([" ".join(["Engineers From Zürich Found Deep Cracks In Two Pillars."] * 6)] * 2)
+    assert read_document(save_pdf(tmp_path / "a.pdf", text)) == text
 
 
 def test_word_keeps_headings_lists_and_tables(tmp_path):

@@ -31,7 +31,7 @@ def process(task: Task, source: Source, to: Destination, shared_budget: bool, wo
         from sumkit.api.processing.rows import process_rows
 
         outcome = process_rows(task, source, to, workers)
-    logger.info("%s", outcome)
+        logger.info("%s", outcome)
     return outcome
 
 
@@ -69,6 +69,7 @@ def _one_result(
     result = work(worker)
     outcome = Outcome(result, signature=worker.signature)
     outcome.count(result)
+    logger.info("%s", outcome)  # First, because filtered text does not end its line.
     selection, name = selection_of(result), replace_surrogates(name)[0]
     if to.stream is not None:
         text = json.dumps(outcome.to_dict(), ensure_ascii=False) if to.as_json else result.text

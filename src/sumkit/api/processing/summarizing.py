@@ -44,9 +44,13 @@ class _SharingSummarizer(Summarizer):
             selection = self._filter.select_across(
                 texts, budget=budget, tokenizer=writer.counter, query=query, keep=keep
             )
-            size = writer.size(selection.text, query)
+            text = selection.text
+            if not writer.reads_gaps:  # A model that takes no instructions would write of "a.txt".
+                labels = {f"[{name}]" for name in texts}
+                text = "".join(line for line in text.splitlines(True) if line.strip() not in labels)
+            size = writer.size(text, query)
             if size <= room:
                 break
             budget = selection.tokens * room // size
         summary = self._unwritten(selection, query)
-        return summary or self._finish(writer.write([selection.text], [query])[0], selection, query)
+        return summary or self._finish(writer.write([text], [query])[0], selection, query)
