@@ -34,7 +34,7 @@ def generated(folder, text, **options):
     return tokenizer.backend_tokenizer.decode(output[0].tolist()).strip()
 
 
-@pytest.mark.parametrize("kind", ["bart", "pegasus", "t5"])
+@pytest.mark.parametrize("kind", ["bart", "pegasus", "t5", "llama"])
 def test_ctranslate2_in_float32_equals_greedy_generate(tiny, prose, kind):
     documents = [prose(3 + seed, seed) for seed in range(4)]
     summarizer = Summarizer(tiny(kind), scorer="lead", engine="ctranslate2", precision="float32", raw=True)
@@ -57,6 +57,17 @@ def test_an_int8_summary_does_not_depend_on_its_neighbours(prose):
     summarizer = Summarizer("google-t5/t5-small", scorer="lead", device="cpu", max_new_tokens=40)
     assert "precision:int8" in summarizer.signature
     assert texts_of(summarizer.summarize_many(documents)) == texts_of(map(summarizer.summarize, documents))
+
+
+def test_long_chat_prompts_go_to_torch_and_keep_their_places(tiny, prose, monkeypatch):
+    monkeypatch.setattr("sumkit.models.ctranslate2_engine._MOST_ATTENTION_BYTES", 4 * 2 * 120**2)
+    documents = [prose(3), prose(14), prose(4, 1)]
+    summarizer = Summarizer(tiny("llama"), scorer="lead", engine="ctranslate2", precision="float32", raw=True)
+    assert "torch_above:120" in summarizer.signature
+    assert texts_of(summarizer.summarize_many(documents)) == [
+        generated(tiny("llama"), text) for text in documents
+    ]
+    assert "_torch" in vars(summarizer._writer._engine)
 
 
 def test_sampling_repeats_with_its_seed_in_any_batch(tiny, prose):

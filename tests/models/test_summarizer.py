@@ -76,6 +76,19 @@ def test_an_encoder_decoder_never_sees_a_gap_mark(tiny, prose):
     assert "…" not in Summarizer(tiny("bart"), scorer="head-tail").summarize(prose(100)).selection.text
 
 
+@pytest.mark.parametrize(("kind", "named"), [("bart", False), ("llama", True)])
+def test_several_texts_share_the_window_and_only_a_chat_model_reads_their_names(
+    tiny, prose, requests_of, kind, named
+):
+    summarizer = Summarizer(tiny(kind))
+    seen = requests_of(summarizer)
+    summary = summarizer.summarize_across({"north.txt": prose(60), "south.txt": prose(60, 1)})
+    read = Tokenizer.from_file(str(tiny(kind) / "tokenizer.json")).decode(seen[0].ids)
+    assert ".txt]" in summary.selection.text and (".txt]" in read) == named
+    assert summary.text == "The road closed."
+    assert summarizer.summarize_across({"north.txt": " "}).stop_reason == "empty"
+
+
 def test_a_query_that_changes_nothing_is_reported(tiny, prose, caplog):
     Summarizer(tiny("bart")).summarize(prose(5), query="ferry")
     assert "The query had no effect" in caplog.text

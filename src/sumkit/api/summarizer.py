@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 import sumkit
@@ -114,8 +115,12 @@ class Summarizer:
             self._writer = ModelWriter(Checkpoint(model), runtime, options, lengths, prompt, raw)
         if not self._writer.reads_gaps:
             self._filter.gap = None
+        # A baseline scorer refuses a query, which is right unless the model reads it instead.
+        is_baseline = isinstance(self._filter.scorer, Lead | HeadTail | Random)
+        self._filter_reads_query = not (is_baseline and self._writer.reads_query)
 
         self._budget, self._max_words, self._raw, self._threads = budget, max_words, raw, threads
+        self._warned_of_query = False
         settings = {
             "scorer": scorer if isinstance(scorer, str | os.PathLike) else type(scorer).__name__,
             "budget": budget or "auto",
@@ -148,11 +153,33 @@ class Summarizer:
             for summary, selection, question in zip(unwritten, selections, queries, strict=True)
         ]
 
+    def summarize_across(
+        self, texts: Mapping[str, str], query: str | None = None, keep: Patterns = None
+    ) -> Summary:
+        """One summary of several named texts, which share the model's window."""
+        writer, (query,) = self._writer, _paired([""], [query])[1]
+        room = writer.room(query)
+        budget: Budget = room if self._budget is None else self._budget
+        select = partial(self._filter.select_across, texts, tokenizer=writer.counter, keep=_reusable(keep))
+        while True:
+            selection = select(budget=budget, query=query if self._filter_reads_query else None)
+            size = self._size(selection, query, room)
+            if size <= room:
+                break
+            budget = selection.tokens * room // size
+        if not any(text.strip() for text in texts.values()):
+            return Summary("", selection, "empty")
+        text = selection.text
+        if not writer.reads_gaps:
+            # A model that takes no instructions would write about "a.txt".
+            names = {f"[{' '.join(str(name).split())}]" for name in texts}
+            text = "".join(line for line in text.splitlines(keepends=True) if line.strip() not in names)
+        summary = self._unwritten(selection, query, text)
+        return summary or self._finish(writer.write([text], [query])[0], selection, query)
+
     def _select(self, texts: list[str], queries: list[str | None], keep: Patterns) -> list[Selection]:
         """What the model reads of each text. With its prompt, none is over the window."""
-        writer = self._writer
-        keep = keep if keep is None or isinstance(keep, str | re.Pattern) else list(keep)
-        prompt_alone = writer.reads_query and isinstance(self._filter.scorer, Lead | HeadTail | Random)
+        writer, keep = self._writer, _reusable(keep)
         rooms = {query: writer.room(query) for query in set(queries)}
         pending: dict[Budget, list[int]] = {}
         for index, (text, query) in enumerate(zip(texts, queries, strict=True)):
@@ -165,17 +192,19 @@ class Summarizer:
                 [texts[row] for row in rows],
                 budget=budget,
                 tokenizer=writer.counter,
-                query=None if prompt_alone else [queries[row] for row in rows],
+                query=[queries[row] for row in rows] if self._filter_reads_query else None,
                 keep=keep,
                 workers=self._threads,
             )
             for row, selection in zip(rows, chosen, strict=True):
-                selections[row], room, size = selection, rooms[queries[row]], selection.tokens
-                # Tokens can split differently beside the prompt, so the real input is counted too.
-                size = size if size > room else writer.size(selection.text, queries[row])
-                if size > room:
+                selections[row], room = selection, rooms[queries[row]]
+                if (size := self._size(selection, queries[row], room)) > room:
                     pending.setdefault(selection.tokens * room // size, []).append(row)
         return [selections[row] for row in range(len(texts))]
+
+    def _size(self, selection: Selection, query: str | None, room: int) -> int:
+        """Tokens can split differently beside the prompt, so what seems to fit is counted there too."""
+        return selection.tokens if selection.tokens > room else self._writer.size(selection.text, query)
 
     def _first_budget(self, text: str, room: int) -> Budget:
         if self._budget is not None:
@@ -185,15 +214,16 @@ class Summarizer:
         fits = self._writer.counter.count_within(replace_surrogates(text)[0], room) is not None
         return room if fits else default_budget(room)
 
-    def _unwritten(self, selection: Selection, query: str | None) -> Summary | None:
+    def _unwritten(self, selection: Selection, query: str | None, text: str | None = None) -> Summary | None:
         """The summary of a document that the model should not see, since it could only invent."""
-        text = selection.text.strip()
+        text = (selection.text if text is None else text).strip()
         if not text:
             if selection.document.strip():
                 raise InputError(f"Nothing fits in a budget of {selection.budget} tokens. Raise the budget.")
             return Summary("", selection, "empty")
         whole = selection.text == selection.document
-        if whole and query and not self._writer.reads_query:
+        if whole and query and not self._writer.reads_query and not self._warned_of_query:
+            self._warned_of_query = True
             logging.getLogger("sumkit").warning(
                 "The query had no effect: this model takes no instructions, and the whole document fit "
                 "in it. Set a smaller budget, so that the query chooses what the model reads."
@@ -221,6 +251,10 @@ def _refuse_for_function(settings: dict[str, Any]) -> None:
     for name, value in settings.items():
         if value is not None:
             raise InputError(f"{name} cannot reach a model that is a function. Set it inside the function.")
+
+
+def _reusable(keep: Patterns) -> Patterns:
+    return keep if keep is None or isinstance(keep, str | re.Pattern) else list(keep)
 
 
 def _paired(texts: Any, query: Any) -> tuple[list[str], list[str | None]]:

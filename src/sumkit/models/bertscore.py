@@ -22,7 +22,7 @@ def score_systems(
     """Precision, recall and F1, as systems × rows × 3. A pair in which a side has no token is NaN."""
     rows = [[*(system[row] for system in systems), *own] for row, own in enumerate(references)]
     last_row = {text: row for row, texts in enumerate(rows) for text in texts}
-    ids = {text: np.array(encoder.ids(text), dtype=np.int32) for text in last_row}
+    ids: dict[str, Ints] = {text: np.array(encoder.ids(text), dtype=np.int32) for text in last_row}
     weights = _idf([ids[text] for own in references for text in own], ids) if idf else {}
 
     scores = np.full((len(systems), len(rows), 3), np.nan)

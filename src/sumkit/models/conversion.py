@@ -50,8 +50,9 @@ def _is_whole(folder: Path) -> bool:
 
 
 def _sizes(folder: Path) -> str:
-    names = ("model.bin", "config.json", "shared_vocabulary.json")
-    return " ".join(str((folder / name).stat().st_size) for name in names)
+    return " ".join(
+        str(file.stat().st_size) for file in sorted(folder.iterdir()) if file.suffix in (".bin", ".json")
+    )
 
 
 def _wait_for(lock: FileLock, name: str) -> Any:
@@ -75,10 +76,11 @@ def _convert(checkpoint: Checkpoint, precision: str, target: Path) -> None:
     from sumkit.models.loading import load_generator, quietly
 
     model = load_generator(checkpoint, "float32")
-    # The converter reads two settings that transformers now takes from the model's class instead.
-    is_pegasus = checkpoint.model_type == "pegasus"
-    model.config.normalize_before, model.config.normalize_embedding = is_pegasus, not is_pegasus
-    model.config.decoder_start_token_id = checkpoint.start_id
+    if checkpoint.is_encoder_decoder:
+        # The converter reads two settings that transformers now takes from the model's class instead.
+        is_pegasus = checkpoint.model_type == "pegasus"
+        model.config.normalize_before, model.config.normalize_embedding = is_pegasus, not is_pegasus
+        model.config.decoder_start_token_id = checkpoint.start_id
 
     converter = require("ctranslate2.converters", "models").TransformersConverter(str(checkpoint.folder))
     converter.load_model = lambda *_, **__: model
@@ -100,8 +102,9 @@ class _IdsAsTokens:
 
     def __init__(self, checkpoint: Checkpoint, size: int) -> None:
         self._size = size
-        self.bos_token = self.pad_token = self.unk_token = str(checkpoint.start_id)
         self.eos_token = str(checkpoint.end_ids[0])
+        start = str(checkpoint.start_id) if checkpoint.is_encoder_decoder else self.eos_token
+        self.bos_token = self.pad_token = self.unk_token = start
 
     def get_vocab(self) -> dict[str, int]:
         return {str(token): token for token in range(self._size)}

@@ -14,7 +14,7 @@ from sumkit.parallel import worker_count
 
 PRECISIONS = {"ctranslate2": ("int8", "float32"), "torch": ("float32", "bfloat16", "float16")}
 # Only these are converted. The converter drops any weights that it does not know, such as a copy head.
-_CONVERTIBLE = ("bart", "pegasus", "t5", "mt5")
+_CONVERTIBLE = ("bart", "pegasus", "t5", "llama")
 
 
 class Request(NamedTuple):
@@ -60,8 +60,8 @@ def open_engine(checkpoint: Checkpoint, runtime: Runtime, *, sampling: bool = Fa
     """CTranslate2 where it can do the job, which is several times faster on a CPU, and otherwise torch."""
     device = runtime.device or ("cuda" if _has_gpu() else "cpu")
     obstacle = None
-    if checkpoint.model_type not in _CONVERTIBLE:
-        obstacle = f"for {', '.join(_CONVERTIBLE)} models, and {checkpoint.name} is {checkpoint.model_type}"
+    if not _is_convertible(checkpoint):
+        obstacle = f"plain {', '.join(_CONVERTIBLE)} models, and {checkpoint.name} is none of them"
     elif device != "cpu":
         obstacle = f"on the CPU, and the device is {device}"
     elif sampling:
@@ -80,9 +80,11 @@ def open_engine(checkpoint: Checkpoint, runtime: Runtime, *, sampling: bool = Fa
         from sumkit.models.torch_engine import TorchEngine
 
         return TorchEngine(checkpoint, device, runtime)
-    from sumkit.models.ctranslate2_engine import CTranslate2Engine
+    from sumkit.models.ctranslate2_engine import CTranslate2ChatEngine, CTranslate2Engine
 
-    return CTranslate2Engine(checkpoint, runtime)
+    return (CTranslate2Engine if checkpoint.is_encoder_decoder else CTranslate2ChatEngine)(
+        checkpoint, runtime
+    )
 
 
 def batches(requests: Sequence[Request], size: int, tokens: int, padding: bool = True) -> list[list[int]]:
@@ -103,6 +105,19 @@ def usable_cores() -> int:
     """The cores that this process may use. Schedulers such as Ray state them in OMP_NUM_THREADS."""
     stated = os.environ.get("OMP_NUM_THREADS", "")
     return worker_count(int(stated) if stated.isdecimal() and int(stated) else None)
+
+
+def _is_convertible(checkpoint: Checkpoint) -> bool:
+    config = checkpoint.config
+    if checkpoint.model_type not in _CONVERTIBLE or "quantization_config" in config:
+        return False
+    if checkpoint.model_type != "llama":
+        return config.get("encoder_attention_heads") == config.get("decoder_attention_heads")
+    rope = config.get("rope_parameters") or config.get("rope_scaling") or {}
+    head = config["hidden_size"] // config["num_attention_heads"]
+    plain_rope = rope.get("rope_type", rope.get("type", "default")) in ("default", "llama3")
+    has_biases = config.get("attention_bias") or config.get("mlp_bias")
+    return plain_rope and not has_biases and config.get("head_dim", head) == head
 
 
 def _has_gpu() -> bool:

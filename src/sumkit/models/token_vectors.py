@@ -1,6 +1,7 @@
 """An encoder cut off at one layer, which gives each token of a text a unit vector."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from sumkit.errors import InputError, ModelError
@@ -25,6 +26,8 @@ class TokenVectors:
         self._device = torch_device(device)
         model, _ = load_model(checkpoint, "AutoModel", "float32", **{depth_name: layer})
         self._model = model.to(self._device)
+        if self._device.type == "cpu":
+            _multiply_with_onednn(model)
 
     def ids(self, text: str) -> list[int]:
         text = replace_surrogates(text)[0].strip()
@@ -59,3 +62,16 @@ class TokenVectors:
                 states[index] = row[: len(windows[index])]
             start += len(batch)
         return states
+
+
+def _multiply_with_onednn(model: Any) -> None:
+    """On x86, torch multiplies float32 matrices with MKL, which runs at half speed on AMD processors."""
+    has_both = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
+    if has_both and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
+        for module in model.modules():
+            if type(module) is torch.nn.Linear:
+                module.forward = partial(_onednn_linear, module.weight, module.bias)
+
+
+def _onednn_linear(weight: Any, bias: Any, inputs: Any) -> Any:
+    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
