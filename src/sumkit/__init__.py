@@ -4,13 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sumkit.api.audit import audit as audit
     from sumkit.api.bertscore import bertscore as bertscore
+    from sumkit.api.clean import clean as clean
     from sumkit.api.evaluate import Evaluation as Evaluation
     from sumkit.api.evaluate import evaluate as evaluate
     from sumkit.api.filter import Filter as Filter
     from sumkit.api.filter_training import train_filter as train_filter
     from sumkit.api.processing.functions import filter_dataset as filter_dataset
     from sumkit.api.processing.functions import summarize_dataset as summarize_dataset
+    from sumkit.api.split import split as split
     from sumkit.api.summarizer import Summarizer as Summarizer
     from sumkit.api.summarizer import Summary as Summary
     from sumkit.data.documents import read_document as read_document
@@ -27,6 +30,9 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `import sumkit` and `sumkit --help` stay instant.
 _HOMES = {
+    "audit": "sumkit.api.audit",
+    "clean": "sumkit.api.clean",
+    "split": "sumkit.api.split",
     "Filter": "sumkit.api.filter",
     "train_filter": "sumkit.api.filter_training",
     "Selection": "sumkit.filtering.selection",

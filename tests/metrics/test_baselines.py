@@ -55,12 +55,13 @@ def test_oracle_serves_the_reference_it_can_match_best():
 
 
 def test_lead_gives_one_sentence_a_line():
-    wrapped = "The river rose through the night and by\nmorning it had reached the old bridge.\nIt held. We left. Bye."
+    first = "The river rose through the night and by morning it had reached the old bridge."
+    wrapped = first.replace("by ", "by\n") + "\nIt held. We left. Bye."
     assert sumkit.lead(documents=["", wrapped, "Only one."]) == [
         ([], ""),
         (
             [0, 1, 2],
-            "The river rose through the night and by morning it had reached the old bridge.\nIt held.\nWe left.",
+            f"{first}\nIt held.\nWe left.",
         ),
         ([0], "Only one."),
     ]

@@ -7,8 +7,11 @@ from typing import Annotated
 import typer
 
 import sumkit
+from sumkit.cli.audit import audit_command
+from sumkit.cli.clean import clean_command
 from sumkit.cli.evaluate import evaluate_command
 from sumkit.cli.filter import filter_command
+from sumkit.cli.split import split_command
 from sumkit.cli.summarize import summarize_command
 from sumkit.cli.train import train_app
 from sumkit.errors import SumkitError
@@ -22,6 +25,9 @@ app = typer.Typer(
 )
 app.command("summarize")(summarize_command)
 app.command("filter")(filter_command)
+app.command("audit")(audit_command)
+app.command("clean")(clean_command)
+app.command("split")(split_command)
 app.command("evaluate")(evaluate_command)
 app.add_typer(train_app, name="train")
 
