@@ -98,8 +98,8 @@ def _copying(part: Part, arguments: Arguments) -> Iterator[Finding]:
         yield Finding(
             "The summaries are highly extractive",
             f"{figures}. A model trained on them will copy long passages; copy labels teach it which.",
-            f"Published: {_GE} found that past a point, more extractive data makes models copy more but "
-            "not better, and that copy labels help. "
+            f"Published: {_GE} found that past a point, more extractive data makes models copy more "
+            "but not better, and that copy labels help. "
             "The cut-offs (coverage 80%, density 2.2) are a rule of thumb.",
             arguments.line("train summarizer", *train, "labels"),
         )
@@ -113,7 +113,7 @@ def _copying(part: Part, arguments: Arguments) -> Iterator[Finding]:
     else:
         yield Finding(
             "The summaries are moderately extractive",
-            f"{figures}: they reuse the document's words, but few of its phrases.",
+            f"{figures}: they reuse many of the document's words, and rephrase much.",
             f"Published: {_GE} got their best model from the middle third of their data by coverage. "
             "That this data needs no remedy is a rule of thumb; training on its thirds would test it.",
             arguments.line("split", "--by", "coverage", "--parts", "3", "-o", "thirds"),

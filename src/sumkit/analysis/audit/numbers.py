@@ -22,10 +22,10 @@ _TOKENIZED = re.compile(r"(\d) ?([.,]) (?=\d)")
 # Thousands grouped by commas, the Indian way too, with a decimal point; and the reverse.
 _READINGS = (
     (
-        re.compile(r"(?:\d+|\d{1,3}(?:(?:,\d\d)*,\d{3}|\s\d{3})+)(?:\.\d+)?"),
+        re.compile(r"(?:\d+|\d{1,3}(?:(?:,\d\d)*,\d{3}|\s\d{3})+)(?:\.(?!000$)\d+)?"),
         str.maketrans("", "", ", \u00a0\u202f"),
     ),
-    (re.compile(r"(?:\d+|\d{1,3}(?:\.\d{3})+)(?:,\d+)?"), str.maketrans(",", ".", ".")),
+    (re.compile(r"(?:\d+|\d{1,3}(?:\.\d{3})+)(?:,(?!000$)\d+)?"), str.maketrans(",", ".", ".")),
 )
 _LONGEST = 40
 
