@@ -5,9 +5,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 
 import pyarrow.parquet as pq
+
+from sumkit.filtering.tokens import token_counter
+from sumkit.metrics.significance import bootstrap_interval
 
 
 def corpus_path(name: str) -> Path:
@@ -18,6 +22,18 @@ def corpus_path(name: str) -> Path:
 
 def corpus(name: str) -> dict[str, list]:
     return pq.read_table(corpus_path(name)).to_pydict()
+
+
+def long_pairs(name: str, tokens: int, most: int) -> tuple[list[str], list[str]]:
+    """The first documents of over `tokens` BART tokens, and their summaries."""
+    columns, counter = corpus(name), token_counter()
+    long = (row for row, text in enumerate(columns["document"]) if counter.count_within(text, tokens) is None)
+    rows = list(islice(long, most))
+    return [columns["document"][row] for row in rows], [columns["summary"][row] for row in rows]
+
+
+def with_interval(differences: Sequence[float]) -> str:
+    return "{:+.2f} ({:+.2f} to {:+.2f})".format(*bootstrap_interval(differences))
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

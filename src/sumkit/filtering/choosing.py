@@ -9,7 +9,7 @@ import numpy as np
 from sumkit.filtering.document import GOVERNOR, Document
 from sumkit.filtering.outline import CONTEXT
 from sumkit.filtering.packing import Packed, Packer
-from sumkit.filtering.scorers import Scorer
+from sumkit.filtering.scorers import Lead, Scorer
 from sumkit.filtering.selection import Sentence
 from sumkit.filtering.tokens import TokenCounter
 from sumkit.jit import Floats, Ints
@@ -55,6 +55,8 @@ class Chooser:
     def _attempt(self, document: Document, budget: int, query: str | None) -> Choice:
         pinned = self._pinned(document)
         ranking = self.scorer.rank(document, query, pinned)
+        if not len(ranking.order):  # a text without a single word
+            ranking = Lead().rank(document, None, pinned)
         packed = Packer(document, self.counter, self.gap).pack(ranking, pinned, budget)
         return Choice(packed, document.units, ranking.scores)
 

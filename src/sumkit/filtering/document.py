@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from sumkit.filtering.formats import read_outline
 from sumkit.filtering.outline import CONTEXT, WHOLE, Outline
-from sumkit.filtering.references import REFERS_BACK
-from sumkit.jit import Bools, Ints, kernel
+from sumkit.filtering.references import refer_back
+from sumkit.jit import Bools, Floats, Ints, kernel
 from sumkit.text import Spans, Texts, Words, split_words
 from sumkit.text.characters import CLOSER, MARK, NEWLINE, SPACE, STOP, UNSPACED, WIDE_STOP
 from sumkit.text.sentences import sentence_openings, spans_opening_at
@@ -31,9 +31,11 @@ class Document:
     """Units are sentences and blocks. Together they cover every character that is not blank."""
 
     texts: Texts
+    words: Words  # stemmed
     units: Spans
     roles: Ints
     requires: Ints  # units × 3, with -1 for none
+    emphasis: Floats  # a factor on each unit's worth, from what its format knows
     parts: Ints  # the first unit of each source, when several share a budget, then the number of units
 
     def __len__(self) -> int:
@@ -42,10 +44,6 @@ class Document:
     @property
     def text(self) -> str:
         return self.texts.joined
-
-    @cached_property
-    def words(self) -> Words:
-        return split_words(self.texts).stemmed()
 
     @cached_property
     def word_offsets(self) -> Ints:
@@ -80,10 +78,18 @@ class Document:
         requires = np.where(self.requires >= 0, firsts[self.requires], -1)[origins]
         requires[:, BEFORE:] = np.where(piece_lengths[origins, None] > 0, -1, requires[:, BEFORE:])
         requires[:, BEFORE][piece_lengths[self.requires[origins, BEFORE]] > 0] = -1
-        return Document(self.texts, pieces, self.roles[origins], requires, firsts[self.parts])
+        return Document(
+            self.texts,
+            self.words,
+            pieces,
+            self.roles[origins],
+            requires,
+            self.emphasis[origins],
+            firsts[self.parts],
+        )
 
     def without_structure(self) -> "Document":
-        return Document(self.texts, self.units, self.roles * 0, np.full_like(self.requires, -1), self.parts)
+        return replace(self, roles=self.roles * 0, requires=np.full_like(self.requires, -1))
 
 
 def read_document(text: str, language: str | None = None) -> Document:
@@ -99,11 +105,7 @@ def read_documents(texts: Mapping[str, str], language: str | None = None) -> Doc
         start, shift = starts[-1] + 1, starts[-1] + len(title) + 1
         whole.blocks.append((start, shift, CONTEXT | WHOLE))
         whole.govern(start, shift, shift + len(text.rstrip()) + 1)
-        own = read_outline(text.rstrip())
-        whole.blocks += [(a + shift, b + shift, role) for a, b, role in own.blocks]
-        whole.scopes += [(a + shift, b + shift, c + shift) for a, b, c in own.scopes]
-        whole.margins += [(a + shift, b + shift) for a, b in own.margins]
-        whole.timed |= own.timed
+        whole.include(read_outline(text.rstrip()), shift)
         starts.append(starts[-1] + len(sections[-1]) + 2)
     return _build("\n\n".join(sections), whole, starts[:-1] or [0], language)
 
@@ -131,9 +133,14 @@ def _build(text: str, outline: Outline, part_starts: list[int], language: str | 
         scopes = np.vstack([np.array(outline.scopes, np.int64).reshape(-1, 3) - 1, *marks])
         _assign_governors(units.starts, scopes[np.lexsort((-scopes[:, 1], scopes[:, 0]))], requires)
     parts = np.append(units.starts.searchsorted(part_starts), len(units))
-    _link_neighbours(texts, units, roles, requires, outline.timed)
+    words = split_words(texts)
+    _link_neighbours(texts, words, units, roles, requires, outline.timed)
 
-    document = Document(texts, units, roles, requires, parts)
+    emphasis = np.ones(len(units))
+    for position, factor in outline.emphasis:
+        emphasis[units.starts.searchsorted(position) - 1] = factor
+
+    document = Document(texts, words.stemmed(), units, roles, requires, emphasis, parts)
     run_on = (units.ends - units.starts > _RUN_ON) & (roles == 0)
     return document.cut(run_on * _PIECE) if run_on.any() else document
 
@@ -151,16 +158,17 @@ def _open_margins(text: str, margins: list[tuple[int, int]], openings: Bools) ->
     return marks
 
 
-def _link_neighbours(texts: Texts, units: Spans, roles: Ints, requires: Ints, timed: bool) -> None:
+def _link_neighbours(
+    texts: Texts, words: Words, units: Spans, roles: Ints, requires: Ints, timed: bool
+) -> None:
     content = np.flatnonzero(roles & CONTEXT == 0)
     earlier, later = content[:-1], content[1:]
-    text, refers_back = texts.joined, REFERS_BACK.match
-    leans = np.array(
-        [refers_back(text, start) is not None for start in units.starts[later].tolist()], np.bool_
-    )
-    # A heading in between makes a fresh start, and code is too large to bring along for a pronoun.
-    headings = np.cumsum(roles == CONTEXT | WHOLE)
-    leans &= (headings[earlier] == headings[later]) & ((roles[earlier] | roles[later]) & WHOLE == 0)
+    leans = refer_back(texts, words, units)[later]
+    headings = np.cumsum((roles == CONTEXT | WHOLE))
+    together = headings[earlier] == headings[later]  # a heading in between makes a fresh start
+    leans &= together & (roles[later] & WHOLE == 0)
+    announces = together & (texts.chars[units.ends[earlier] - 1] == ord(":"))
+    requires[earlier[announces], AFTER] = later[announces]
     if timed:
         last = texts.kinds[units.ends[earlier] - 1]
         labels = np.cumsum(roles == CONTEXT)

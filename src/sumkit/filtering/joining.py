@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sumkit.filtering.document import NEW_LINE, NEW_PARAGRAPH, Document
+from sumkit.filtering.document import GOVERNOR, NEW_LINE, NEW_PARAGRAPH, Document
 from sumkit.filtering.outline import WHOLE
 
 _DEEPEST_INDENT = 40
@@ -17,6 +17,7 @@ class Joiner:
         self._whole = (document.roles & WHOLE).tolist()
         self._lines = np.cumsum(document.breaks >= NEW_LINE).tolist()
         self._paragraphs = np.cumsum(document.breaks == NEW_PARAGRAPH).tolist()
+        self._quote_marks = np.where(document.is_quoted, document.requires[:, GOVERNOR], -1).tolist()
         self._newline = "\r\n" if "\r\n" in self._text else "\n"
 
     def unit(self, unit: int) -> str:
@@ -27,10 +28,10 @@ class Joiner:
         if right == left + 1:
             return self._text[self._ends[left] : self._starts[right]]
         breaks = (self._lines[right] > self._lines[left]) + (self._paragraphs[right] > self._paragraphs[left])
+        # Quoted text stays on the line of its quote marks.
+        breaks *= not 0 <= self._quote_marks[right] <= left
         separator = self._newline * breaks or " "
-        indent = (
-            self._indent(right) if breaks and self._gap else self._indent(right) * bool(self._whole[right])
-        )
+        indent = self._indent(right) if breaks and (self._gap or self._whole[right]) else ""
         if not self._gap:
             return separator + indent
         return (separator if self._whole[left] else " ") + self._gap + separator + indent

@@ -1,6 +1,6 @@
 """A document's structure in one form for every format: blocks that stand alone, and what depends on what."""
 
-from collections.abc import Iterable
+import re
 
 # Roles of a unit, as bits.
 CONTEXT = 1  # kept only when another unit requires it: a heading, a speaker's label
@@ -17,23 +17,38 @@ class Outline:
         self.blocks: list[tuple[int, int, int]] = []  # start, end, role: each is one unit
         self.scopes: list[tuple[int, int, int]] = []  # start, end, position of the unit that these require
         self.margins: list[tuple[int, int]] = []  # quote marks at line starts, which sentences run across
+        self.emphasis: list[tuple[int, float]] = []  # position of a unit, and a factor on its worth
         self.timed = False  # subtitles, whose sentences run across cues
 
-    def claim(self, blocks: Iterable[tuple[int, int, int]]) -> None:
-        """Add ordered blocks, and hide them from later readers: context as blanks, the rest as filler."""
-        parts, done = [], 0
+    def claim(self, blocks: list[tuple[int, int, int]]) -> None:
+        """Add ordered, trimmed blocks, and hide them from later readers: context as blanks, the rest as filler."""
+        view, parts, done = self.view, [], 0
         for start, end, role in blocks:
-            block = self.view[start:end]
-            start, end = end - len(block.lstrip()), start + len(block.rstrip())
-            if start < end:
-                self.blocks.append((start, end, role))
-                parts += [self.view[done:start], (" " if role & CONTEXT else "\0") * (end - start)]
-                done = end
-        self.view = "".join([*parts, self.view[done:]])
+            parts += (view[done:start], (" " if role & CONTEXT else "\0") * (end - start))
+            done = end
+        self.blocks += blocks
+        self.view = "".join([*parts, view[done:]])
+
+    def trimmed(self, start: int, end: int) -> tuple[int, int]:
+        """The span without the blanks around it."""
+        text = self.view[start:end]
+        return end - len(text.lstrip()), start + len(text.rstrip())
 
     def govern(self, provider: int, start: int, end: int) -> None:
         """Units that begin in `start:end` require the one at `provider`. An inner scope hides an outer."""
         self.scopes.append((start, end, provider))
+
+    def emphasize(self, pattern: re.Pattern[str], factor: float) -> None:
+        """Mark the sentences that this format makes more or less important than their words suggest."""
+        self.emphasis += [(found.start(), factor) for found in pattern.finditer(self.view)]
+
+    def include(self, other: "Outline", shift: int) -> None:
+        """Add the outline of a text that stands `shift` characters into this one."""
+        self.blocks += [(start + shift, end + shift, role) for start, end, role in other.blocks]
+        self.scopes += [(start + shift, end + shift, at + shift) for start, end, at in other.scopes]
+        self.margins += [(start + shift, end + shift) for start, end in other.margins]
+        self.emphasis += [(at + shift, factor) for at, factor in other.emphasis]
+        self.timed |= other.timed
 
     def last_visible(self, position: int) -> int:
         """The position of the last character before `position` that is not blank or context."""

@@ -1,6 +1,6 @@
 """Taking ranked units until the budget is spent. The budget is checked on the final text itself."""
 
-from bisect import bisect, insort
+from bisect import bisect
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from sumkit.errors import InputError
 from sumkit.filtering.document import SAME_LINE, Document, missing_for
 from sumkit.filtering.joining import Joiner
+from sumkit.filtering.outline import WHOLE
 from sumkit.filtering.scorers import Ranking
 from sumkit.filtering.tokens import TokenCounter
 from sumkit.jit import Ints
@@ -31,6 +32,8 @@ class Packer:
     def __init__(self, document: Document, counter: TokenCounter, gap: str | None) -> None:
         self._document, self._counter, self._joiner = document, counter, Joiner(document, gap)
         self._sizes = document.sizes.tolist()
+        self._scraps = (np.diff(document.word_offsets) < _FEWEST_FILLER_WORDS).tolist()
+        self._follows_a_space = (document.breaks == SAME_LINE).tolist()
         self._costs: dict[int, int] = {}
         self._counted_size = self._counted_tokens = 20  # their ratio calibrates the rough sizes
         self._found = np.empty(len(document), np.int64)
@@ -75,22 +78,28 @@ class Packer:
         self, ranking: Ranking, required: list[int], spent: int, allowance: int
     ) -> tuple[list[int], int]:
         """The units taken, in the document's order, and their expected count."""
-        document, chosen, order = self._document, list(required), ranking.order.tolist()
-        kept = np.zeros(len(document), np.bool_)
+        requires, chosen, order = self._document.requires, list(required), ranking.order
+        kept = np.zeros(len(requires), np.bool_)
         kept[chosen] = True
-        misses, passed_over = 0, False
-        for place, unit in enumerate(order):
+        misses = 0
+        for place, unit in enumerate(order.tolist()):
             room = allowance - spent
             if room <= 0 or misses > _MOST_MISSES:
                 break
-            if kept[unit] or (passed_over and chosen and self._is_scrap(unit)):
+            if kept[unit] or (misses and chosen and self._scraps[unit]):
                 continue
-            count = missing_for(document.requires, kept, unit, self._found, _LONGEST_CHAIN)
-            group = self._found[: max(count, 0)].tolist()
-            if group and self._expected(group) <= 1.3 * room + 3 * (not passed_over) + 20 * (not chosen):
-                if any(member not in self._costs for member in group):
-                    self._count(group, order, place, room)
-                cost = sum(self._insert(chosen, member) for member in group)
+            # Sizes are rough, so a unit that only just seems too large is counted all the same.
+            plausible = (1.3 * room + (20 if not chosen else 0 if misses else 3)) / self._rate
+            size = self._sizes[unit]
+            if size <= plausible:
+                group = self._found[
+                    : max(missing_for(requires, kept, unit, self._found, _LONGEST_CHAIN), 0)
+                ].tolist()
+                size = sum(self._sizes[member] for member in group) or len(self._document.text)
+            if size <= plausible:
+                if not self._costs.keys() >= set(group):
+                    self._count(group, order[place:], room)
+                cost = sum([self._insert(chosen, member) for member in group])
                 if cost <= room:
                     spent += cost
                     kept[group] = True
@@ -98,46 +107,39 @@ class Packer:
                 for member in group:
                     del chosen[bisect(chosen, member) - 1]
             # A block that could never fit is no reason to stop, or to call the room nearly full.
-            if group and self._expected(group) <= allowance:
-                if ranking.unbroken and chosen:
-                    break
-                passed_over = True
-                misses += 1
+            could_fit = size * self._rate <= allowance
+            if ranking.unbroken and (could_fit or not self._document.roles[unit] & WHOLE):
+                break
+            misses += could_fit
         return chosen, spent
 
-    def _is_scrap(self, unit: int) -> bool:
-        offsets = self._document.word_offsets
-        return bool(offsets[unit + 1] - offsets[unit] < _FEWEST_FILLER_WORDS)
+    @property
+    def _rate(self) -> float:
+        return self._counted_tokens / self._counted_size
 
-    def _expected(self, units: list[int]) -> float:
-        rate = self._counted_tokens / self._counted_size
-        return sum(self._costs.get(unit) or rate * self._sizes[unit] for unit in units)
-
-    def _count(self, group: list[int], order: list[int], place: int, room: int) -> None:
-        """Count `group`, and in the same call the next units that are likely to fit too."""
-        wanted = dict.fromkeys(group)
-        left = 0.9 * room - self._expected(group)
-        for ahead in range(place + 1, len(order)):
-            left -= self._expected([order[ahead]])
-            if left < 0:
-                break
-            wanted[order[ahead]] = None
-        for unit in list(wanted):
-            wanted |= dict.fromkeys(other for other in self._document.requires[unit].tolist() if other >= 0)
+    def _count(self, group: list[int], upcoming: Ints, room: int) -> None:
+        """Count `group`, and in the same call the upcoming units that are likely to fit too."""
+        document = self._document
+        upcoming = upcoming[:room]
+        likely = upcoming[: document.sizes[upcoming].cumsum().searchsorted(0.9 * room / self._rate)]
+        wanted = {*group, *likely.tolist(), *document.requires[likely].ravel().tolist()} - {-1}
         units = [unit for unit in wanted if unit not in self._costs]
-        breaks = self._document.breaks
         # Most tokenizers fold a space into the word after it.
-        texts = [" " * int(breaks[unit] == SAME_LINE) + self._joiner.unit(unit) for unit in units]
+        texts = [" " * self._follows_a_space[unit] + self._joiner.unit(unit) for unit in units]
         counts = self._counter.count_many(texts)
         self._costs.update(zip(units, counts, strict=True))
-        self._counted_tokens += sum(counts)
-        self._counted_size += sum(self._sizes[unit] for unit in units)
+        self._counted_tokens += sum(counts) or 1
+        self._counted_size += sum([self._sizes[unit] for unit in units])
 
     def _insert(self, chosen: list[int], unit: int) -> int:
         """Add `unit` to the ordered `chosen`, and give the tokens that this adds."""
         place = bisect(chosen, unit)
-        run = [*chosen[max(place - 1, 0) : place], unit, *chosen[place : place + 1]]
-        insort(chosen, unit)
-        joint, between = self._counter.count_joint, self._joiner.between
-        cost = self._costs[unit] + sum(joint(between(a, b)) for a, b in zip(run, run[1:], strict=False))
-        return cost - (joint(between(run[0], run[2])) if len(run) == 3 else 0)
+        cost, joint, between = self._costs[unit], self._counter.count_joint, self._joiner.between
+        if place:
+            cost += joint(between(chosen[place - 1], unit))
+        if place < len(chosen):
+            cost += joint(between(unit, chosen[place]))
+        if 0 < place < len(chosen):
+            cost -= joint(between(chosen[place - 1], chosen[place]))
+        chosen.insert(place, unit)
+        return cost

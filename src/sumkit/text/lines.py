@@ -90,7 +90,8 @@ def survey_paragraph(chars: Ints, kinds: Ints, start: int, end: int) -> tuple[in
         if not _ends_with_stop(kinds, line, line_end):
             unfinished += 1
             full += _is_full(kinds, line_end - line, following, last, width)
-            continued += kinds[following] not in (UPPER, DIGIT) and kinds[following] < STOP
+            in_capitals = kinds[following] == kinds[line_end - 1] == UPPER
+            continued += in_capitals or (kinds[following] not in (UPPER, DIGIT) and kinds[following] < STOP)
         line = following
     closed = _ends_with_stop(kinds, start, last) or chars[last - 1] == ord(":")
     has_stop = closed

@@ -10,6 +10,8 @@ from sumkit.jit import Bools, Floats, Ints, kernel
 # A gain this close to the best stale one is taken. Otherwise near-equal lines would all be rescored each time.
 _GOOD_ENOUGH = 0.98
 _LONGEST_CHAIN = 64
+# A heading or label serves later sentences too. At full cost, it would keep the choice out of new sections.
+_CONTEXT_SHARE = 0.4
 
 
 def rank_by_coverage(
@@ -92,7 +94,7 @@ def _rank(
         members = -1 if kept[unit] else missing_for(requires, kept, unit, group, _LONGEST_CHAIN)
         gain, cost = 0.0, overhead
         for member in group[: max(members, 0)]:
-            cost += sizes[member]
+            cost += sizes[member] * (1 if is_content[member] else _CONTEXT_SHARE)
             if is_content[member]:
                 gain += boosts[member] * _gain(terms, weights, member)
                 if said[terms.twins[member]] and not is_forced:

@@ -36,6 +36,9 @@ class Settings:
     bigram_weight: float = 2.0
     discount: float = 0.4  # what is left of a term's weight once it is covered
     quality_power: float = 0.5  # the say of the sentence model
+    plainness: float = 0.0
+    central: float = 0.0
+    opening: float = 0.0
     overhead: float = 3.0  # tokens added to each sentence's cost
 
 
@@ -52,12 +55,19 @@ class CoverageModel:
         weights = predict_chances(self.term_trees, terms, features)
         weights[terms.word_count :] *= settings.bigram_weight
         boosts = np.exp(settings.quality_power * self.sentence_trees.predict(features.sentences))
+        weights *= 1 - settings.plainness * features.terms[:, 11]
+        boosts = (
+            boosts
+            * (features.sentences[:, 13] + 0.2) ** settings.central
+            * (1 + settings.opening * (features.sentences[:, 1] < 60))
+        )
         # Boilerplate, such as a footer or a log's routine line, gives way to what is said once.
         repeats = np.bincount(terms.templates, ~document.is_quoted)[terms.templates].clip(1)
         own, passage = np.zeros((2, len(document)))
         if query:
             own, passage = relevance(document, terms, features.terms[:, TERM_COMMONNESS], query)
-        boosts = boosts * np.exp(_OWN_MATCH * own + _PASSAGE_MATCH * passage) / repeats ** (1 - own)
+        boosts = boosts * np.exp(_OWN_MATCH * own + _PASSAGE_MATCH * passage)
+        boosts *= (document.emphasis / repeats) ** (1 - own)
         if own.any():
             # What a summary would hold matters less than what was asked.
             weights, first = np.sqrt(weights), np.append(pinned, own.argmax())

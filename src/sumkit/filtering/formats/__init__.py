@@ -1,6 +1,7 @@
 """One reader a format. Each only notes blocks and scopes; selection knows nothing of formats."""
 
 from sumkit.filtering.formats.email import read_email
+from sumkit.filtering.formats.logs import read_log
 from sumkit.filtering.formats.markdown import read_markdown
 from sumkit.filtering.formats.prose import read_lists, read_plain_headings
 from sumkit.filtering.formats.transcript import read_speakers, read_subtitles
@@ -13,6 +14,7 @@ def read_outline(text: str) -> Outline:
     if "\n" in text:
         for read in (
             read_markdown,
+            read_log,
             read_subtitles,
             read_email,
             read_speakers,

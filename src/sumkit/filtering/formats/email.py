@@ -9,22 +9,33 @@ _SUBJECT = "Subject|Betreff|Objet|Asunto|Oggetto|Onderwerp|Тема"
 _OTHER = "To|Cc|Bcc|Date|Sent|Reply-To|An|Gesendet|Datum|À|Envoyé|Para|Enviado|Fecha|Кому|Дата"
 _FIELD = rf"\n[ \t>]*(?P<line>\**(?:(?P<sender>{_SENDER})|(?P<subject>{_SUBJECT})|{_OTHER}) ?:.*)"
 _FIELDS = re.compile(_FIELD)
+_SENDER_FIELD = re.compile(":(?:{})".format("|".join(f"(?<={n}:)|(?<={n} :)" for n in _SENDER.split("|"))))
 _HEADER = re.compile(rf"(?:\n[ \t>]*\**(?:{_SENDER}|{_SUBJECT}|{_OTHER}) ?:.*){{2,}}")
 _ATTRIBUTION = re.compile(
     r"\n(?P<marks>[ \t>]*+)(?P<line>(?:On .{4,200}\n(?=.{0,100}wrote:))?.{0,200}?"
     r"\b(?:wrote|writes|a écrit ?|escribió|ha scritto|schrieb .{1,100}|schreef .{1,100}):)[ \t\r]*(?=\n)"
 )
 _QUOTED = re.compile(r"\n[ \t]{0,3}(>(?: ?>)*)")
+_REQUEST = re.compile(
+    r"(?i)\b(?:please|(?:can|could|would|will)\s+you|(?:i|we)\s+need|deadline|urgent|bitte|merci\s+de|por\s+favor)\b"
+)
+_FOOTER = re.compile(
+    r"(?i)\b(?:intended\s+(?:recipient|solely|only)|addressee|unsubscribe|sent\s+from\s+my|notify\s+the\s+sender"
+    r"|(?:message|e-?mail)\s+in\s+error|before\s+printing|(?:is|are|be|contains?)\s+(?:\w+\s+){0,2}privileged)"
+)
 _VERBS = ("wrote:", "writes:", "a écrit", "escribió:", "ha scritto:", " schrieb ", " schreef ")
 
 
 def read_email(outline: Outline) -> None:
-    _read_headers(outline)
+    has_headers = _read_headers(outline)
     view = outline.view
     attributions = list(_ATTRIBUTION.finditer(view)) if any(verb in view for verb in _VERBS) else []
     # Without a date or an address, "She wrote:" is ordinary prose.
     attributions = [found for found in attributions if re.search(r"[\d@]", found["line"])]
-    outline.claim((*found.span("line"), CONTEXT) for found in attributions)
+    outline.claim([(*found.span("line"), CONTEXT) for found in attributions])
+    if has_headers or attributions:
+        outline.emphasize(_REQUEST, 5.0)
+        outline.emphasize(_FOOTER, 0.02)
     quotes = list(_QUOTED.finditer(view))
     outline.margins += [quote.span(1) for quote in quotes]
 
@@ -32,29 +43,32 @@ def read_email(outline: Outline) -> None:
     for found in sorted([*quotes, *attributions], key=lambda found: found.end()):
         if found.re is _QUOTED:
             if (author := authors.get(found[1].count(">"))) is not None:
-                outline.govern(author, found.start(1), _line_end(view, found.end()))
+                outline.govern(author, *found.span(1))
             continue
         authors[found["marks"].count(">") + 1] = found.end("line") - 1
         if not view[found.end() : found.end() + 20].lstrip().startswith(">"):
             outline.govern(found.end("line") - 1, found.end(), len(view))
 
 
-def _read_headers(outline: Outline) -> None:
+def _read_headers(outline: Outline) -> bool:
     view = outline.view
+    if not _SENDER_FIELD.search(view):
+        return False
     blocks, senders = [], []
+    subjects: set[str | None] = {None}
     for header in _HEADER.finditer(view):
         fields = list(_FIELDS.finditer(view, *header.span()))
         if sender := next((field for field in fields if field["sender"]), None):
-            blocks += [
-                (*field.span("line"), WHOLE if field["subject"] else WHOLE | CONTEXT) for field in fields
-            ]
+            for field in fields:
+                # Of a header, only a subject that the thread has not had yet is worth keeping for itself.
+                subject = field["subject"] and field["line"].rpartition(":")[2].strip()
+                blocks.append(
+                    (*outline.trimmed(*field.span("line")), WHOLE | CONTEXT * (subject in subjects))
+                )
+                subjects.add(subject)
             senders.append((header.start(), sender.start("line")))
     ends = [*(start for start, _ in senders[1:]), len(view)]
     for (start, sender_line), end in zip(senders, ends, strict=False):
         outline.govern(sender_line, start, end)
     outline.claim(blocks)
-
-
-def _line_end(view: str, position: int) -> int:
-    end = view.find("\n", position)
-    return len(view) if end < 0 else end
+    return bool(senders)

@@ -8,6 +8,8 @@ from sumkit.filtering.outline import CONTEXT, WHOLE, Outline
 
 _SIGNS = re.compile(r"\n(?: {0,3}#{1,6} |[ \t>]*(?:```|~~~)|[ \t]*\|?[ :]*-+[ :]*\||={3,}\s*\n|-{3,}\s*\n)")
 _FRONT_MATTER = re.compile(r"\n---\r?\n(?:[\w-]+:.*\n)(?:.+\n){0,100}?---(?=\r?\n)")
+_BLOCK_TYPES = {"heading_open", "fence", "code_block", "html_block", "table_open", "tr_open"}
+_LONGEST_HEADING = 250
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
@@ -22,35 +24,36 @@ def read_markdown(outline: Outline) -> None:
     if not _SIGNS.search(outline.view):
         return
     if front_matter := _FRONT_MATTER.match(outline.view):
-        outline.claim([(*front_matter.span(), CONTEXT | WHOLE)])
+        outline.claim([(1, front_matter.end(), CONTEXT | WHOLE)])
     view = outline.view
     lines = [0, *(match.end() for match in _LINE_BREAK.finditer(view)), len(view)]
     tokens = [token for token in _parser().parse(view) if token.map]
     # Plain text is often indented too, so indentation means code only beside unmistakable Markdown.
     certain = any(token.markup[:1] in ("#", "`", "~") for token in tokens)
-    blocks, headings, announced = [], [], []
-    header = 0
+    blocks, headings, header = [], [], -1
     for token in tokens:
         first, last = token.map
-        start, end = lines[first], lines[last]
-        if token.type == "heading_open" and (token.markup[0] == "#" or last - first == 2):
-            blocks.append((start, end, CONTEXT | WHOLE))
-            headings.append((start, end, int(token.tag[1])))
-        elif token.type in ("fence", "html_block") or (token.type == "code_block" and certain):
-            blocks.append((start, end, WHOLE))
-            announced.append((start, end))
+        if token.type not in _BLOCK_TYPES or (token.type == "tr_open" and first == header):
+            continue
+        start, end = outline.trimmed(lines[first], lines[last])
+        if token.type == "heading_open":
+            # A sentence above a rule of dashes, or a long line after "#", was not meant as a heading.
+            underlined_prose = token.markup[0] != "#" and (last - first > 2 or ".\n" in view[start:end])
+            if end - start <= _LONGEST_HEADING and not underlined_prose:
+                blocks.append((start, end, CONTEXT | WHOLE))
+                headings.append((start, end, int(token.tag[1])))
         elif token.type == "table_open":
-            header, body = first, lines[first + 2]
-            blocks.append((start, body, CONTEXT | WHOLE))
-            outline.govern(len(view[start:body].rstrip()) + start - 1, body, end)
-            announced.append((start, end))
-        elif token.type == "tr_open" and first != header:
+            header, (_, header_end) = first, outline.trimmed(start, lines[first + 2])
+            blocks.append((start, header_end, CONTEXT | WHOLE))
+            outline.introduce(start, end)
+            outline.govern(start, header_end, end)
+        elif start < end and (certain or token.type != "code_block"):
             blocks.append((start, end, WHOLE))
-    for start, end in announced:
-        outline.introduce(start, end)
+            if token.type != "tr_open":
+                outline.introduce(start, end)
 
     section_ends = [len(view)] * 7
     for start, end, level in reversed(headings):
-        outline.govern(len(view[start:end].rstrip()) + start - 1, end, section_ends[level])
+        outline.govern(start, end, section_ends[level])
         section_ends[level:] = [start] * (7 - level)
     outline.claim(blocks)

@@ -11,7 +11,7 @@ _ITEM = re.compile(
     rf"(?:\n\s*?(?<=\n)(?P=indent)[ \t]+\S.*|(?<![.!?:\r])\r?\n(?![ \t]*{_MARKER})[^\W\d_].*)*+))"
 )
 _HEADING = re.compile(
-    r"\n(?P<title>[^\W_][^\n]{0,68}[\w)])[ \t\r]*(?=\n(?P<blank>[ \t\r]*\n)?\s{0,20}(?P<body>.*))"
+    r"\n(?P<title>[^\W_][^\n\r]{1,69}+)(?<![.!?:;,。\"”])\r?(?=\n(?P<blank>[ \t\r]*\n)?\s{0,20}(?P<body>.{0,150}))"
 )
 
 
@@ -40,6 +40,7 @@ def read_plain_headings(outline: Outline) -> None:
         if len(found["body"]) > 50
         and len(found["title"].split()) <= 10
         and not found["title"][0].islower()
+        and (found["title"].rstrip()[-1].isalnum() or found["title"].endswith(")"))
         and (
             (
                 found["title"].isupper()

@@ -9,56 +9,59 @@ _TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
 _CUE = re.compile(
     rf"\n(?P<header>(?:(?<=[\n]\n).{{1,80}}\n|\d+\r?\n)?{_TIME} +--> +{_TIME}.*)(?:\n[^\S\n]*\S.*)*"
 )
+# "Ana:", "**Ana:**", "[10:02] Ana:", "Ana (10:02):", "Ana 10:02" on a line of its own, or "<v Ana>".
 _LABEL = re.compile(
-    rf"""\n[ \t]*(?:(?:-|>>)\ )?(?P<stamp>[\[(]?{_TIME}(?:\ ?[AP]M)?[\])]?[ \t-]*)?
+    rf"""\n[ \t]*+(?P<label> (?:(?:-|>>)\ )? (?:[\[(]?{_TIME}(?:\ ?[AP]M)?[\])]?[ \t-]*)?
     (?: <v[ .](?P<voice>[^>\n]{{1,80}})>
       | (?P<name>[*_\[]{{0,2}}[^\W\d_][^:：\n]{{0,200}}+)
-        (?: (?::\d\d){{1,2}}(?:[\])]?[*_]{{0,2}}:|[\])]?(?=[ \t\r]*\n)) | : (?=[*_]{{0,2}}\s) | ： ) [*_]{{0,2}} )""",
+        (?: :(?=[*_]{{0,2}}\s) | ：
+          | (?::\d\d){{1,2}} (?:\ ?[AP]M)? [\])]? (?:[*_]{{0,2}}:|(?=[ \t\r]*\n)) )
+        [*_]{{0,2}} ))""",
     re.VERBOSE,
 )
-_CLOCK = re.compile(r"[\s(\[]*\d+$")
+_LINE = re.compile(r"\n[^\S\n]*\S")
+_HOUR = re.compile(r"(?:\s*[(\[]|\s\s+|\s(?=0))\d\d?$")
 
 
 def read_subtitles(outline: Outline) -> None:
     if "-->" not in outline.view:
         return
     cues = list(_CUE.finditer(outline.view))
-    blocks = [(*cue.span("header"), CONTEXT | WHOLE | MUTE) for cue in cues]
+    blocks = [(*outline.trimmed(*cue.span("header")), CONTEXT | WHOLE | MUTE) for cue in cues]
     for cue in cues:
-        outline.govern(cue.start("header"), cue.end("header"), cue.end())
-    if cues and outline.view.lstrip("\n\ufeff").startswith("WEBVTT"):
-        end = min(outline.view.index("\n", 1), cues[0].start())
-        blocks.insert(0, (1, end, CONTEXT | WHOLE | MUTE))
-        outline.govern(1, end, len(outline.view))
+        outline.govern(cue.end("header") - 1, cue.end("header"), cue.end())
+    if cues and outline.view[: cues[0].start()].lstrip("\n\ufeff").startswith("WEBVTT"):
+        start, end = outline.trimmed(0, outline.view.index("\n", outline.view.index("WEBVTT")))
+        blocks.insert(0, (start, end, CONTEXT | WHOLE | MUTE))
+        outline.govern(start, end, len(outline.view))
     outline.timed = bool(cues)
     outline.claim(blocks)
 
 
 def read_speakers(outline: Outline) -> None:
     view = outline.view
-    labels = list(_LABEL.finditer(view))
+    labels = list(_LABEL.finditer(view)) if view.count(":") + view.count("：") > 1 else []
     if len(labels) < 2:
         return
-    names = [label["voice"] or _CLOCK.sub("", label["name"]) for label in labels]
-    turns = Counter(names)
-    lines = sum(1 for line in view.split("\n") if line.strip())
-    if (
-        len(labels) < 0.8 * lines
-        or sum(map(_looks_like_a_name, names)) + len(labels) - len(turns) < lines / 2
-    ):
-        # Amid other lines, only what recurs or reads as a name is a speaker, and only if they take turns.
-        labels = [
-            label
-            for label, name in zip(labels, names, strict=True)
-            if _looks_like_a_name(name) or (turns[name] > 1 and len(name) < 80)
-        ]
-        recurring = sum(count > 1 for count in turns.values())
-        if len(labels) < 2 or not (recurring > 1 or len(labels) >= lines / 10 or outline.timed):
+    written = [label["name"] or label["voice"] for label in labels]
+    name_of = {name: _HOUR.sub("", name) for name in set(written)}
+    turns = Counter(name_of[name] for name in written)
+    speakers = {
+        name for name, count in turns.items() if _looks_like_a_name(name) or (count > 1 and len(name) < 80)
+    }
+    lines = len(_LINE.findall(view))
+    # Where nearly every line has a label, all are speakers. Amid other lines, only those that recur or
+    # read as names are, and only if they take turns.
+    if len(labels) < 0.8 * lines or sum(turns[name] for name in speakers) < lines / 2:
+        labels = [label for label, name in zip(labels, written, strict=True) if name_of[name] in speakers]
+        recurring = [turns[name] for name in speakers if turns[name] > 1]
+        alternate = len(recurring) > 1 and sum(recurring) > len(labels) / 2
+        if len(labels) < 2 or not (alternate or len(labels) >= lines / 10 or outline.timed):
             return
-    outline.claim((*label.span(), CONTEXT) for label in labels)
-    ends = [*(outline.last_visible(label.start()) + 1 for label in labels[1:]), len(view)]
-    for label, end in zip(labels, ends, strict=True):
-        outline.govern(label.end() - 1, label.end(), end)
+    spans = [label.span("label") for label in labels]
+    ends = [outline.last_visible(start) + 1 for start, _ in spans[1:]]
+    outline.scopes += [(end, stop, end - 1) for (_, end), stop in zip(spans, [*ends, len(view)], strict=True)]
+    outline.claim([(start, end, CONTEXT) for start, end in spans])
 
 
 def _looks_like_a_name(name: str) -> bool:

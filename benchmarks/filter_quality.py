@@ -1,0 +1,132 @@
+"""Retention of the filters beside their peers. Run one part, or all: unseen, trained, query, structure."""
+
+import sys
+import tempfile
+
+import numpy as np
+import peers
+from built_in_filter import unseen_by
+from harness import command, corpus, corpus_path, long_pairs, print_table, seconds, with_interval
+
+import sumkit
+from sumkit.filtering.choosing import Chooser
+from sumkit.filtering.coverage.model import built_in_model
+from sumkit.filtering.document import Document, read_document
+from sumkit.text import Texts, split_sentences, split_words
+from sumkit.filtering.retention import Oracle, retention
+from sumkit.filtering.tokens import token_counter
+
+BUDGETS = {
+    "wikihow/validation": 256,
+    "reddit_tldr/validation": 256,
+    "sumpubmed/validation": 512,
+    "scisummnet/validation": 512,
+    "wikihow/test": 256,
+    "pubmed/test": 512,
+    "qmsum/test": 512,
+    "arxiv/test": 512,
+    "cnndm/test": 512,
+}
+
+
+def pairs(split):
+    """The first 200 documents of over twice the budget."""
+    return long_pairs(split, 2 * BUDGETS[split], 200)
+
+
+def retained(scorer, documents, summaries, budget, **options):
+    kept = sumkit.Filter(scorer, gap=None).select_many(documents, budget=budget, **options)
+    return score([selection.text for selection in kept], summaries)
+
+
+def score(kept, summaries):
+    return 100 * retention(kept=kept, references=summaries)
+
+
+def unseen():
+    def row(split):
+        (documents, summaries), budget = pairs(split), BUDGETS[split]
+        ours = retained(unseen_by(split.split("/")[0]), documents, summaries, budget)
+        others = [retained(scorer, documents, summaries, budget) for scorer in ("lead", "random")]
+        others.append(score([peers.lexrank(text, budget) for text in documents], summaries))
+        gain = with_interval(ours - max(others, key=np.mean))
+        return [split, budget, len(documents), *(values.mean() for values in (*others, ours)), gain]
+
+    splits = ["wikihow/test", "scisummnet/validation", "pubmed/test", "qmsum/test", "reddit_tldr/validation"]
+    header = [
+        "unseen domain",
+        "budget",
+        "documents",
+        "lead",
+        "random",
+        "LexRank",
+        "sumkit",
+        "over the best other",
+    ]
+    print_table(header, map(row, [*splits, "cnndm/test"]))
+
+
+def trained():
+    def row(name):
+        split = f"{name}/validation"
+        (documents, summaries), budget = pairs(split), BUDGETS[split]
+        with tempfile.TemporaryDirectory() as folder:
+            wall, megabytes = command("train", "filter", corpus_path(f"{name}/train"), "-o", folder)
+            means = [
+                retained(s, documents, summaries, budget).mean() for s in ("lead", unseen_by(name), folder)
+            ]
+        best = [
+            sumkit.Filter(Oracle(summary), gap=None).select(text, budget=budget).text
+            for text, summary in zip(documents, summaries, strict=True)
+        ]
+        return [split, budget, *means, score(best, summaries).mean(), wall, round(megabytes)]
+
+    header = ["same domain", "budget", "lead", "unseen", "trained", "oracle", "training, s", "MB"]
+    print_table(header, map(row, ["wikihow", "reddit_tldr", "sumpubmed", "scisummnet"]))
+
+
+def query():
+    meetings, asked = corpus("qmsum/test"), corpus("qmsum_queries/test")
+    text_of = dict(zip(meetings["id"], meetings["document"], strict=True))
+    documents, queries, answers = [text_of[key] for key in asked["meeting"]], asked["query"], asked["answer"]
+
+    def row(budget):
+        plain, ours = (
+            retained(unseen_by("qmsum"), documents, answers, budget, query=q) for q in (None, queries)
+        )
+        bm25 = score([peers.bm25(*pair, budget) for pair in zip(documents, queries, strict=True)], answers)
+        return [budget, len(queries), plain.mean(), bm25.mean(), ours.mean(), with_interval(ours - bm25)]
+
+    print_table(["budget", "queries", "no query", "BM25", "sumkit", "over BM25"], map(row, [256, 512, 1024]))
+
+
+def structure():
+    """What the structure rules cost: the same filter on bare sentences, with no format read."""
+    chooser = Chooser(built_in_model(), token_counter())
+
+    def bare(text):
+        texts = Texts([text])
+        sentences = split_sentences(texts)
+        count = len(sentences)
+        roles, requires = np.zeros(count, np.int64), np.full((count, 3), -1)
+        return Document(
+            texts, split_words(texts).stemmed(), sentences, roles, requires, np.ones(count), sentences.offsets
+        )
+
+    def row(split):
+        (documents, summaries), budget = pairs(split), BUDGETS[split]
+
+        def keep(read):
+            return [chooser.choose(read(text), budget).packed.text for text in documents]
+
+        without, with_rules = (score(keep(read), summaries) for read in (bare, read_document))
+        speed = seconds(lambda: keep(bare), 3) / seconds(lambda: keep(read_document), 3)
+        return [split, without.mean(), with_rules.mean(), with_interval(with_rules - without), f"{speed:.0%}"]
+
+    splits = ["wikihow/test", "reddit_tldr/validation", "pubmed/test", "qmsum/test", "cnndm/test"]
+    print_table(["data", "bare sentences", "with structure", "difference", "speed kept"], map(row, splits))
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["unseen", "trained", "query", "structure"]:
+        {"unseen": unseen, "trained": trained, "query": query, "structure": structure}[part]()

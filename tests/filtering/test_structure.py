@@ -1,0 +1,173 @@
+"""What filtered text must not do to a reader."""
+
+import re
+
+import pytest
+import samples
+
+from sumkit import Filter, SumkitError
+
+SCORERS = ["coverage", "random", "head-tail"]
+
+
+def select(text, budget, scorer="coverage", **options):
+    return Filter(scorer).select(text, budget=budget, tokenizer="words", **options)
+
+
+def every_selection(text, step=3):
+    for scorer in SCORERS:
+        for budget in range(30, len(text.split()), step):
+            yield select(text, budget, scorer).text
+
+
+@pytest.mark.parametrize("joiner", ["\n", "\n\n", "\r\n"])
+@pytest.mark.parametrize(
+    "label",
+    ["{name}: ", "**{name}:** ", "[{time}] {name}: ", "{name} ({time}): ", "{name}:\n", "{name}  {time}\n"],
+)
+def test_a_sentence_brings_its_speaker(label, joiner):
+    text, speakers = samples.transcript(label, joiner)
+    for kept in every_selection(text, step=150):
+        found = [sentence for sentence in speakers if sentence in kept]
+        assert found
+        for sentence in found:
+            assert (
+                re.findall("Ana Ruiz|Ben|Project Lead", kept[: kept.index(sentence)])[-1]
+                == speakers[sentence]
+            )
+
+
+@pytest.mark.parametrize("split", ["train", "test"])
+def test_no_speaker_is_misattributed_in_real_meetings(corpus, split):
+    meetings = corpus(f"qmsum/{split}")["document"]
+    for selection in Filter().select_many(meetings, budget=500, tokenizer="words"):
+        meeting, shown, position = selection.document, selection.text, 0
+        kept = [sentence for sentence in selection.sentences if sentence.kept]
+        assert len(kept) > 5
+        for sentence in kept:
+            position = shown.index(meeting[sentence.start : sentence.end], position)
+            said_by = meeting[meeting.rfind("\n", 0, sentence.start) + 1 :].partition(": ")[0]
+            assert shown[shown.rfind("\n", 0, position) + 1 :].startswith(said_by + ":")
+            position += sentence.end - sentence.start
+
+
+@pytest.mark.parametrize("vtt", [False, True])
+def test_subtitles_keep_their_timing_and_whole_sentences(vtt):
+    text = samples.subtitles(vtt)
+    cues = text.strip().split("\n\n")
+    for kept in every_selection(text, step=60):
+        blocks = [block for block in kept.replace(" […]", "").split("\n\n") if block != "[…]"]
+        assert set(blocks) <= set(cues)
+        assert (blocks[0] == "WEBVTT") == vtt
+        spoken = " ".join(block.split("\n")[-1] for block in blocks[vtt:])
+        assert set(re.split(r"(?<=\.) ", spoken)) <= set(samples.sentences(30))
+
+
+def test_markdown_stays_readable():
+    needs = {
+        "import tides": [samples.CODE, "Never run this on a live gauge:", "## Use"],
+        "```": [samples.CODE],
+        **{row: [samples.TABLE_HEADER, "## Use"] for row in samples.ROWS},
+        "Tighten every bolt": ["1. Mount", "## Steps"],
+        "Use marine tape": ["2. Connect", "\n   - Use marine tape"],
+        **{sentence: ["## Steps", "### Afterwards"] for sentence in samples.sentences(12, seed=2)},
+    }
+    met = set()
+    for kept in every_selection(samples.README):
+        assert kept.startswith("# Tides\n")
+        assert not kept.splitlines()[-1].startswith("#")
+        assert "``` […]" not in kept
+        assert "| […]" not in kept
+        for part, required in needs.items():
+            if part in kept:
+                met.add(part)
+                assert all(other in kept for other in required), kept
+    assert met == set(needs)
+
+
+def test_plain_headings_and_paragraphs():
+    majority, dissent = samples.paragraphs(4), "I would allow the appeal. " + samples.paragraphs(4, seed=5)
+    text = f"Judgment of the Court\n\n{majority}\n\nThe appeal is dismissed.\n\nDISSENTING OPINION\n{dissent}"
+    kept = select(text, 16, keep="would allow").text
+    assert "DISSENTING OPINION\nI would allow the appeal." in kept
+    kept = select(text, 17, keep=["is dismissed", "would allow"]).text
+    assert kept == (
+        "Judgment of the Court […]\n\nThe appeal is dismissed.\n\nDISSENTING OPINION\nI would allow the appeal."
+    )
+
+
+def test_a_thread_keeps_the_request_and_who_wrote_what():
+    assert samples.REQUEST in select(samples.THREAD, 60).text
+    assert samples.FOOTER not in select(samples.THREAD, 60).text
+    for budget in range(20, len(samples.THREAD.split())):
+        assert select(samples.THREAD, budget).text.count(samples.FOOTER) <= 1
+    quoted = 0
+    for kept in every_selection(samples.THREAD):
+        for words, author in [("Please approve", "Ana"), ("cannot afford", "Ben"), ("ankle deep", "Cy")]:
+            if words in kept:
+                assert re.findall(r"(?:From:|2025,) (\w+)", kept[: kept.index(words)])[-1] == author
+        for line in kept.splitlines():
+            if "cannot afford" in line or "pump failed" in line:
+                quoted += 1
+                assert line.startswith(">")
+    assert quoted
+
+
+def test_a_log_keeps_its_one_error():
+    assert samples.ERROR in select(samples.log(), 30).text
+
+
+def test_spare_room_is_not_filled_with_scraps():
+    text = " ".join(f"{sentence} Mm-hmm . ). Okay {n} ." for n, sentence in enumerate(samples.sentences(40)))
+    for budget in range(20, 120, 7):
+        assert not re.search(r"Mm-hmm|\)\.|Okay", select(text, budget).text)
+
+
+def test_a_reference_brings_the_sentence_before():
+    made = samples.sentences(30)
+    pair = "Salt had split the seal. This shows that the pivot bearing was never inspected."
+    text = " ".join([*made[:15], pair, *made[15:]])
+    assert pair in select(text, 30, keep="This shows").text
+    shown = [kept for kept in every_selection(text, step=10) if "This shows" in kept]
+    assert shown
+    assert all(pair in kept for kept in shown)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "query"),
+    [
+        ("Parking permits cost twelve euros.", "How much does a parking permit cost?"),
+        ("Парковка стоит двенадцать евро.", "сколько стоит парковка"),
+        ("駐車料金は十二ユーロです。", "駐車料金"),
+    ],
+)
+def test_a_query_steers(sentence, query):
+    text = f"{samples.paragraphs(30)}\n\n{sentence}\n\n{samples.paragraphs(30, seed=9)}"
+    assert sentence in select(text, 12, query=query).text
+    assert select(text, 40, query="zebra").text == select(text, 40).text
+
+
+def test_pins():
+    text, speakers = samples.transcript()
+    kept = select(text, 400, keep=re.compile("^ben:", re.I)).text
+    assert all(sentence in kept for sentence, name in speakers.items() if name == "Ben")
+    with pytest.raises(SumkitError, match=r"take \d+ tokens .* budget is 20"):
+        select(text, 20, keep="pumps")
+    with pytest.raises(SumkitError, match="not a regular expression"):
+        select(text, 20, keep="(")
+
+
+@pytest.mark.parametrize("scorer", ["coverage", "lead"])
+def test_documents_share_a_budget_under_their_names(scorer):
+    texts = {
+        "a.txt": samples.paragraphs(20),
+        "empty": "",
+        "b.md": samples.README,
+        "c": "Gulls nest on the crane.",
+    }
+    kept = Filter(scorer).select_across(texts, budget=70, tokenizer="words")
+    assert len(kept.text.split()) <= 70
+    _, *parts = re.split(r"^\[([\w.]+)\]$", kept.text, flags=re.M)
+    assert parts[::2] == ["a.txt", "b.md", "c"]
+    for name, part in zip(parts[::2], parts[1::2], strict=True):
+        assert all(piece.strip() in texts[name] for piece in part.split("[…]"))
