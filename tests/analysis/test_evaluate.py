@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import random
 from pathlib import Path
 
@@ -120,6 +121,14 @@ def test_a_skipped_row_never_shifts_the_pairs(tmp_path, expected):
     with pytest.raises(InputError, match="skipped rows would shift"):
         rouge1(data, COLUMNS["rewriter"], skip_bad_rows=True, limit=5)
     assert rouge1(data, OUTPUTS, skip_bad_rows=True) == pytest.approx(np.delete(expected.expected, 1))
+
+
+def test_bad_rows_of_a_systems_file_can_be_skipped_only_if_it_has_ids(tmp_path, expected):
+    with_ids = lines(tmp_path / "a.jsonl", ["// exported", *map(json.dumps, OUTPUTS)])
+    assert rouge1(NEWS, with_ids, skip_bad_rows=True) == expected
+    without = lines(tmp_path / "b.jsonl", ["{broken", *[json.dumps({"prediction": "rain"})] * 11])
+    with pytest.raises(InputError, match="skipped rows would shift"):
+        rouge1(NEWS, without, skip_bad_rows=True, limit=5)
 
 
 def test_an_empty_prediction_scores_zero_and_is_counted(caplog):
@@ -266,7 +275,10 @@ def test_the_command_prints_json_and_saves_every_form(run, tmp_path):
 
 
 def test_the_command_prints_a_table_or_one_message(run):
-    assert "ROUGE-Lsum" in run("evaluate", NEWS, "-p", "copier").stdout
+    assert (
+        "ROUGE-Lsum"
+        in run("evaluate", NEWS, "-p", "copier", env=os.environ | {"PYTHONIOENCODING": "ascii"}).stdout
+    )
     failed = run("evaluate", NEWS, "-p", "copyer")
     assert failed.returncode == 1 and not failed.stdout and len(failed.stderr.splitlines()) == 1
 

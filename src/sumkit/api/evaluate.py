@@ -131,6 +131,7 @@ def evaluate(
         summary_column=summary_column,
         id_column=id_column,
         limit=limit,
+        skip_bad_rows=skip_bad_rows,
         with_documents=copying or bool(built_in),
     )
     if built_in and not layout.document:

@@ -115,6 +115,7 @@ def evaluate_command(
         Format.csv: result.to_csv,
         Format.json: result.to_json,
     }
-    print(forms[Format.json if as_json else form](), end="")
+    sys.stdout.buffer.write(forms[Format.json if as_json else form]().encode())  # UTF-8 in any locale.
+    sys.stdout.flush()
     if output:
         logging.getLogger("sumkit").info("Saved. Open %s in a browser.", output / "report.html")

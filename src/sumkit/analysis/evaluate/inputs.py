@@ -95,6 +95,7 @@ def join(
     summary_column: str | None,
     id_column: str | None,
     limit: int | None,
+    skip_bad_rows: bool,
     with_documents: bool,
 ) -> tuple[Dataset, Layout]:
     """Rows with everything to be scored. Summaries that do not match the data raise as the rows are read."""
@@ -105,7 +106,7 @@ def join(
     def resolve(label: str, source: Any) -> str | InOrder | ById:
         if isinstance(source, str) and plain_name(source) in map(plain_name, dataset.column_names):
             return find_column(dataset, source, "its exact name")
-        return read_outside(label, source, dataset, id_column)
+        return read_outside(label, source, dataset, id_column, skip_bad_rows)
 
     systems = [resolve(name, source) for name, source in predictions.items()]
     answers = [resolve("references", source) for source in references]

@@ -38,11 +38,7 @@ class InOrder:
 
     def check(self, dataset: Dataset, ids: list[str], whole: bool) -> None:
         """Raise unless this matches the data. `ids` are those read; `whole` is false if a limit cut them."""
-        if dataset.skipped:
-            raise InputError(
-                f"{self.name} is paired with {dataset.name} by position, which skipped rows would shift. "
-                "Fix those rows, or give both an id column."
-            )
+        _refuse_shift(self.name, dataset, dataset)
         if len(self.summaries) < len(ids) or (whole and any(map(str.strip, self.summaries[len(ids) :]))):
             raise InputError(
                 f"{self.name} has {len(self.summaries):,} summaries, but {dataset.name} has {len(ids):,} "
@@ -78,11 +74,13 @@ class ById:
             )
 
 
-def read_outside(label: str, source: Any, dataset: Dataset, id_column: str | None) -> InOrder | ById:
+def read_outside(
+    label: str, source: Any, dataset: Dataset, id_column: str | None, skip_bad_rows: bool
+) -> InOrder | ById:
     """Read a file (FILE or FILE:COLUMN), a list of texts, a dict from id to text, or a frame or table."""
     if isinstance(source, str | os.PathLike):
         name = os.fspath(source)
-        summaries, ids = _from_file(name, dataset, id_column)
+        summaries, ids = _from_file(name, dataset, id_column, skip_bad_rows)
     else:
         name = f"The input for {label!r}"
         summaries, ids = _from_object(name, source, id_column)
@@ -125,7 +123,7 @@ _Read = tuple[list[str], list[str] | None]
 """Summaries, and their ids if they have any."""
 
 
-def _from_file(source: str, dataset: Dataset, id_column: str | None) -> _Read:
+def _from_file(source: str, dataset: Dataset, id_column: str | None, skip_bad_rows: bool) -> _Read:
     path, column = split_file_and_column(source)
     if not is_file(path):
         raise InputError(
@@ -139,7 +137,11 @@ def _from_file(source: str, dataset: Dataset, id_column: str | None) -> _Read:
         return lines, None
     if suffix_of(path) == ".json" and column is None and (bare := _bare_json(path)):
         return _from_object(path, bare, id_column)
-    return _from_table(open_dataset(path), column, id_column)
+    table = open_dataset(path, skip_bad_rows=skip_bad_rows)
+    summaries, ids = _from_table(table, column, id_column)
+    if ids is None:
+        _refuse_shift(path, dataset, table)
+    return summaries, ids
 
 
 def _bare_json(path: str) -> Any:
@@ -214,6 +216,14 @@ def _summary_column(table: Dataset, own_id: str | None) -> str:
             f"{listed(table.column_names, 50)}. Call one 'prediction', or give {table.name}:COLUMN."
         )
     return found[0]
+
+
+def _refuse_shift(name: str, dataset: Dataset, either: Dataset) -> None:
+    if either.skipped:
+        raise InputError(
+            f"{name} is paired with {dataset.name} by position, which skipped rows would shift. "
+            "Fix those rows, or give both an id column."
+        )
 
 
 def _refuse_repeats(name: str, ids: list[str]) -> None:
