@@ -11,10 +11,11 @@ from harness import command, corpus, corpus_path, long_pairs, print_table, secon
 import sumkit
 from sumkit.filtering.choosing import Chooser
 from sumkit.filtering.coverage.model import built_in_model
-from sumkit.filtering.document import Document, read_document
-from sumkit.text import Texts, split_sentences, split_words
+from sumkit.filtering.document import Document
+from sumkit.filtering.reading import parse_document
 from sumkit.filtering.retention import Oracle, retention
 from sumkit.filtering.tokens import token_counter
+from sumkit.text import Texts, split_sentences, split_words
 
 BUDGETS = {
     "wikihow/validation": 256,
@@ -119,8 +120,8 @@ def structure():
         def keep(read):
             return [chooser.choose(read(text), budget).packed.text for text in documents]
 
-        without, with_rules = (score(keep(read), summaries) for read in (bare, read_document))
-        speed = seconds(lambda: keep(bare), 3) / seconds(lambda: keep(read_document), 3)
+        without, with_rules = (score(keep(read), summaries) for read in (bare, parse_document))
+        speed = seconds(lambda: keep(bare), 3) / seconds(lambda: keep(parse_document), 3)
         return [split, without.mean(), with_rules.mean(), with_interval(with_rules - without), f"{speed:.0%}"]
 
     splits = ["wikihow/test", "reddit_tldr/validation", "pubmed/test", "qmsum/test", "cnndm/test"]

@@ -1,10 +1,10 @@
 """Summarizing long papers beside transformers' `generate`, and what int8 does to ROUGE.
 
     python benchmarks/summarize_speed.py speed [--documents 1 8]
-    python benchmarks/summarize_speed.py int8 [--documents 48]
+    python benchmarks/summarize_speed.py int8 [--documents 40]
 
-`generate` gets the same model and decoding settings, in float32, on the first 1,024 tokens, four documents to
-a batch. sumkit gets whole documents, and its time includes filtering. Both have loaded and run once before.
+`generate` gets the same model and decoding settings, in float32, on the first 1,024 tokens.
+sumkit gets whole documents, and its time includes filtering. Both have loaded and run once before.
 """
 
 import argparse
@@ -16,10 +16,9 @@ import sumkit
 from sumkit.metrics.significance import bootstrap_interval
 
 MODEL = "facebook/bart-large-cnn"
-PEER_BATCH = 4
 
 
-def speed(counts):
+def speed(counts, peer_batch):
     import transformers
 
     warm_up, *papers = [text for text in corpus("plos/train")["document"] if len(text.split()) > 2000]
@@ -27,8 +26,8 @@ def speed(counts):
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(MODEL)
 
     def generate(texts, **options):
-        for start in range(0, len(texts), PEER_BATCH):
-            batch = texts[start : start + PEER_BATCH]
+        for start in range(0, len(texts), peer_batch):
+            batch = texts[start : start + peer_batch]
             inputs = tokenizer(batch, truncation=True, max_length=1024, padding=True, return_tensors="pt")
             tokenizer.batch_decode(model.generate(**inputs, **options), skip_special_tokens=True)
 
@@ -39,17 +38,24 @@ def speed(counts):
         "sumkit, truncation": sumkit.Summarizer(MODEL, device="cpu", scorer="lead"),
     }
 
-    def rows(texts):
-        peer = seconds(lambda: generate(texts)) / len(texts)
-        yield len(texts), "generate", peer, 1.0
-        for name, summarizer in ours.items():
-            if len(texts) > 1 or "batch_size" not in name:
-                summarizer.summarize_many([warm_up] * min(len(texts), 2))
-                each = seconds(lambda summarizer=summarizer: summarizer.summarize_many(texts)) / len(texts)
-                yield len(texts), name, each, peer / each
+    def rows(count):
+        # One document is too noisy a sample, so three are timed, each in a call of its own.
+        calls = [papers[:count]] if count > 1 else [[paper] for paper in papers[:3]]
 
-    header = ["documents", "method", "seconds a document", "times as fast"]
-    print_table(header, (row for count in counts for row in rows(papers[:count])))
+        def each(summarize):
+            return seconds(lambda: list(map(summarize, calls))) / sum(map(len, calls))
+
+        peer = each(generate)
+        yield count, "generate", peer, 1.0
+        for name, summarizer in ours.items():
+            if count > 1 or "batch_size" not in name:
+                summarizer.summarize_many([warm_up[:600]] * min(count, 2))
+                taken = each(summarizer.summarize_many)
+                yield count, name, taken, peer / taken
+
+    ours["sumkit"].summarize(warm_up)
+    header = ["documents a call", "method", "seconds a document", "times as fast"]
+    print_table(header, (row for count in counts for row in rows(count)))
 
 
 def int8(count):
@@ -78,8 +84,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=["speed", "int8"])
     parser.add_argument("--documents", type=int, nargs="+")
+    parser.add_argument("--peer-batch", type=int, default=1, help="on a CPU, more made generate slower")
     arguments = parser.parse_args()
     if arguments.part == "speed":
-        speed(arguments.documents or [1, 8])
+        speed(arguments.documents or [1, 8], arguments.peer_batch)
     else:
-        int8(max(arguments.documents or [48]))
+        int8(max(arguments.documents or [40]))

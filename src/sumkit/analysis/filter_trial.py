@@ -10,7 +10,7 @@ import numpy as np
 
 from sumkit.filtering.choosing import Chooser
 from sumkit.filtering.coverage.model import built_in_model
-from sumkit.filtering.document import read_document
+from sumkit.filtering.reading import parse_document
 from sumkit.filtering.retention import Oracle, retention
 from sumkit.filtering.scorers import Lead, Random, Scorer
 from sumkit.filtering.tokens import TokenCounter
@@ -79,7 +79,7 @@ def try_filter(
     workers: int | None,
 ) -> list[Trial]:
     def keep(pair: Pair, budget: int) -> list[str]:
-        document = read_document(pair.document, language)
+        document = parse_document(pair.document, language)
         scorers = (new, built_in_model(), Lead(), Random(seed), Oracle(pair.summary))
         return [Chooser(scorer, counter).choose(document, budget).packed.text for scorer in scorers]
 

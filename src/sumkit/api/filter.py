@@ -11,7 +11,8 @@ from typing import Any
 from sumkit.errors import InputError, ModelError
 from sumkit.filtering.choosing import Chooser
 from sumkit.filtering.coverage.model import CoverageModel, built_in_model
-from sumkit.filtering.document import Document, read_document, read_documents
+from sumkit.filtering.document import Document
+from sumkit.filtering.reading import parse_document, parse_documents
 from sumkit.filtering.scorers import HeadTail, Lead, Random, Scorer
 from sumkit.filtering.selection import Selection, Sentence
 from sumkit.filtering.tokens import TokenCounter, token_counter
@@ -92,7 +93,7 @@ class Filter:
             selections = []
             for original, question in zip(texts[rows], queries[rows], strict=True):
                 text, replaced = replace_surrogates(original)
-                read = partial(read_document, text, self.language)
+                read = partial(parse_document, text, self.language)
                 selections.append(_select(chooser, text, read, limit, question, replaced))
             return selections
 
@@ -117,7 +118,7 @@ class Filter:
             for name, text in texts.items()
         }
         _checked("".join(texts.values()), "The sum of the texts")
-        document = read_documents({name: text for name, (text, _) in mended.items()}, self.language)
+        document = parse_documents({name: text for name, (text, _) in mended.items()}, self.language)
         replaced = sum(count for _, count in mended.values())
         return _select(
             self._chooser(tokenizer, keep, [query]), document.text, lambda: document, limit, query, replaced

@@ -114,7 +114,7 @@ def _outputs(results: Results, example: Example, limit: int) -> list[_Output]:
         marks = _marks(results.scoring, batch, column) if results.scoring.copying else []
         values = results.systems[name].columns
         measures = measured(results, _BESIDE_SUMMARIES)
-        scores = " · ".join(f"{m.label} {shown(values[m.column][example.row], m)}" for m in measures)
+        scores = " · ".join(f"{m.label}\u00a0{shown(values[m.column][example.row], m)}" for m in measures)
         document = None
         if example.document is not None:
             document = highlight(example.document, [source for _, source in marks], limit=limit)

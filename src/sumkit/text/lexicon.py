@@ -18,7 +18,28 @@ BESIDE_ORDINAL = 16  # shows that the number next to it is an ordinal: "am 3.", 
 LOWER_CASED = 8  # how far the flags are shifted for a word's spelling in all-lower-case text
 
 # Where a stop after a short number usually makes an ordinal.
-ORDINAL_LANGUAGES = frozenset("bs cs da de et fi hr hu is lv nb nn no pl sk sl sr tr".split())
+ORDINAL_LANGUAGES = frozenset(
+    [
+        "bs",
+        "cs",
+        "da",
+        "de",
+        "et",
+        "fi",
+        "hr",
+        "hu",
+        "is",
+        "lv",
+        "nb",
+        "nn",
+        "no",
+        "pl",
+        "sk",
+        "sl",
+        "sr",
+        "tr",
+    ]
+)
 
 _WORDS = {
     "en": {

@@ -12,7 +12,8 @@ from sumkit.filtering.coverage.model import CoverageModel, predict_chances
 from sumkit.filtering.coverage.statistics import TermStatistics, keys_of
 from sumkit.filtering.coverage.terms import Terms, find_terms, terms_shared_with
 from sumkit.filtering.coverage.trees import Trees
-from sumkit.filtering.document import Document, read_document
+from sumkit.filtering.document import Document
+from sumkit.filtering.reading import parse_document
 from sumkit.jit import Bools, Floats, Ints
 from sumkit.parallel import map_in_order, worker_count
 from sumkit.text.hashing import intern
@@ -25,7 +26,6 @@ FEWEST_DOCUMENTS = 3
 _MOST_TERMS = 250_000
 _LIFT_PRIOR, _CUE_PRIOR = 1.0, 15.0
 _TERM_TREES, _SENTENCE_TREES = 100, 150
-_EXTRA: dict = {}
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,12 @@ class Example:
 
     def read(self) -> tuple[Document, Terms]:
         """Reading again is quick, and holding every document's arrays would take gigabytes."""
-        document = read_document(self.text, self.language)
+        document = parse_document(self.text, self.language)
         return document, find_terms(document)
 
 
 def label(text: str, summary: str, language: str | None = None) -> Example:
-    document = read_document(text, language)
+    document = parse_document(text, language)
     terms = find_terms(document)
     in_summary = terms_shared_with(terms, summary)
     is_bigram = np.arange(len(in_summary)) >= terms.word_count
@@ -173,7 +173,7 @@ def _boost(
         "force_col_wise": True,
         "num_threads": worker_count(workers),
         "verbosity": -1,
-    } | _EXTRA.get(objective, {})
+    }
     data = lightgbm.Dataset(rows, labels.astype(np.float32), weight=weights / weights.mean())
     return Trees.from_lightgbm(lightgbm.train(parameters, data, count), _DEPTH)
 

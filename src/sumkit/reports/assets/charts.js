@@ -110,7 +110,7 @@
       data: {
         labels: series.map((_, index) => String(index)),
         datasets: [
-          { type: "line", data: means, showLine: false, pointRadius: 3, backgroundColor: colors, borderWidth: 0 },
+          { type: "line", data: means, showLine: false, pointRadius: 3, backgroundColor: colors, clip: false },
           { data: ranges, barThickness: 14, backgroundColor: colors.map((own) => `${own}55`) },
         ],
       },
@@ -118,7 +118,7 @@
         indexAxis: "y",
         interaction: { mode: "index", axis: "y", intersect: false },
         scales: {
-          x: axis(xLabel, { beginAtZero: false, bounds: "data", grace: "8%", ticks }),
+          x: axis(xLabel, { beginAtZero: false, ticks: { maxRotation: 0 } }),
           y: { grid: { display: false }, ticks: { autoSkip: false, color: css("--ink"), callback: name } },
         },
         plugins: {

@@ -1,0 +1,133 @@
+"""From text to a document: its units, and what each of them requires."""
+
+from collections.abc import Mapping
+from copy import copy
+
+import numpy as np
+
+from sumkit.filtering.document import AFTER, BEFORE, GOVERNOR, Document
+from sumkit.filtering.formats import read_outline
+from sumkit.filtering.outline import CONTEXT, WHOLE, Outline
+from sumkit.filtering.references import refer_back
+from sumkit.jit import Bools, Ints, kernel
+from sumkit.text import Spans, Texts, Words, split_words
+from sumkit.text.characters import CLOSER, SPACE, STOP, WIDE_STOP
+from sumkit.text.sentences import sentence_openings, spans_opening_at
+
+# A "sentence" past this many characters is text without punctuation, and is cut into pieces.
+_RUN_ON, _PIECE = 1500, 160
+_CUES_A_SENTENCE = 6
+
+
+def parse_document(text: str, language: str | None = None) -> Document:
+    return _build(text, read_outline(text), [0], language)
+
+
+def parse_documents(texts: Mapping[str, str], language: str | None = None) -> Document:
+    """Several texts as one, each under a line with its name."""
+    whole, sections, starts = Outline(""), [], [0]
+    for name, text in texts.items():
+        title = f"[{' '.join(name.split())}]"
+        sections.append(f"{title}\n{text.rstrip()}")
+        start, shift = starts[-1] + 1, starts[-1] + len(title) + 1
+        whole.blocks.append((start, shift, CONTEXT | WHOLE))
+        whole.govern(start, shift, shift + len(text.rstrip()) + 1)
+        whole.include(read_outline(text.rstrip()), shift)
+        starts.append(starts[-1] + len(sections[-1]) + 2)
+    return _build("\n\n".join(sections), whole, starts[:-1] or [0], language)
+
+
+def _build(text: str, outline: Outline, part_starts: list[int], language: str | None) -> Document:
+    texts = Texts([text])
+    blocks = np.array(sorted(outline.blocks), np.int64).reshape(-1, 3) - (1, 1, 0)
+    margins = [(start - 1, end - 1) for start, end in outline.margins]
+    prose = copy(texts)
+    prose.kinds = texts.kinds.copy()
+    for start, end in margins:
+        prose.kinds[start:end] = SPACE
+    openings = sentence_openings(
+        prose, np.append(0, blocks[:, 1]), np.append(blocks[:, 0], len(text)), language
+    )
+    openings[blocks[:, 0]] = True
+    marks = _open_margins(text, margins, openings)
+
+    units = spans_opening_at(texts, openings)
+    roles = np.zeros(len(units), np.int64)
+    roles[units.starts.searchsorted(blocks[:, 0])] = blocks[:, 2]
+    roles[units.starts.searchsorted([mark for _, _, mark in marks])] = CONTEXT
+    requires = np.full((len(units), 3), -1)
+    if outline.scopes or marks:
+        scopes = np.vstack([np.array(outline.scopes, np.int64).reshape(-1, 3) - 1, *marks])
+        _assign_governors(units.starts, scopes[np.lexsort((-scopes[:, 1], scopes[:, 0]))], requires)
+    parts = np.append(units.starts.searchsorted(part_starts), len(units))
+    words = split_words(texts)
+    _link_neighbours(texts, words, units, roles, requires, outline.timed)
+
+    emphasis = np.ones(len(units))
+    for position, factor in outline.emphasis:
+        emphasis[units.starts.searchsorted(position) - 1] = factor
+
+    document = Document(texts, words.stemmed(), units, roles, requires, emphasis, parts)
+    run_on = (units.ends - units.starts > _RUN_ON) & (roles == 0)
+    return document.cut(run_on * _PIECE) if run_on.any() else document
+
+
+def _open_margins(text: str, margins: list[tuple[int, int]], openings: Bools) -> list[list[int]]:
+    """Quote marks before a sentence become a unit, which governs up to the next such marks. Gives scopes."""
+    marks: list[list[int]] = []
+    for start, end in margins:
+        line_end = text.find("\n", end) % (len(text) + 1)
+        first = line_end - len(text[end:line_end].lstrip())
+        if first == line_end or openings[first] or not marks:
+            openings[start] = True
+            marks.append([end, line_end, start])
+        marks[-1][1] = line_end
+    return marks
+
+
+def _link_neighbours(
+    texts: Texts, words: Words, units: Spans, roles: Ints, requires: Ints, timed: bool
+) -> None:
+    content = np.flatnonzero(roles & CONTEXT == 0)
+    earlier, later = content[:-1], content[1:]
+    leans = refer_back(texts, words, units)[later]
+    headings = np.cumsum(roles == CONTEXT | WHOLE)
+    together = headings[earlier] == headings[later]  # a heading in between makes a fresh start
+    leans &= together & (roles[later] & WHOLE == 0)
+    announces = together & (texts.chars[units.ends[earlier] - 1] == ord(":"))
+    requires[earlier[announces], AFTER] = later[announces]
+    if timed:
+        last = texts.kinds[units.ends[earlier] - 1]
+        labels = np.cumsum(roles == CONTEXT)
+        runs_on = (last != STOP) & (last != WIDE_STOP) & (last != CLOSER) & (labels[earlier] == labels[later])
+        index = np.arange(len(earlier))
+        runs_on &= (index - np.maximum.accumulate(np.where(runs_on, -1, index))) % _CUES_A_SENTENCE != 0
+        requires[earlier[runs_on], AFTER] = later[runs_on]
+        leans |= runs_on
+    requires[later[leans], BEFORE] = earlier[leans]
+
+
+@kernel
+def _units_before(starts: Ints, position: int) -> int:
+    low, high = 0, len(starts)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if starts[middle] < position else (low, middle)
+    return low
+
+
+@kernel
+def _assign_governors(starts: Ints, scopes: Ints, requires: Ints) -> None:
+    """Scopes come ordered by their start, so the last one that is still open is the innermost."""
+    stack, depth, taken = np.empty(len(scopes), np.int64), 0, 0
+    for unit in range(len(starts)):
+        while taken < len(scopes) and scopes[taken, 0] <= starts[unit]:
+            stack[depth] = taken
+            depth, taken = depth + 1, taken + 1
+        while depth and scopes[stack[depth - 1], 1] <= starts[unit]:
+            depth -= 1
+        for level in range(depth - 1, -1, -1):
+            provider = _units_before(starts, scopes[stack[level], 2] + 1) - 1
+            if provider != unit and scopes[stack[level], 1] > starts[unit]:
+                requires[unit, GOVERNOR] = provider
+                break
