@@ -18,7 +18,8 @@ LLMLINGUA = """
 import json, sys, time
 from llmlingua import PromptCompressor
 model = "microsoft/llmlingua-2-bert-base-multilingual-cased-meetingbank"
-compressor = PromptCompressor(model, use_llmlingua2=True, device_map="cpu", model_config={"trust_remote_code": False})
+safe = {"trust_remote_code": False}
+compressor = PromptCompressor(model, use_llmlingua2=True, device_map="cpu", model_config=safe)
 texts = json.load(sys.stdin)
 compressor.compress_prompt("A short warm-up.", rate=0.5)
 start = time.perf_counter()
@@ -37,8 +38,10 @@ def rate(texts, budget, **options):
 
 
 def batches():
-    for split, budget in [("arxiv/test", 512), ("sumpubmed/validation", 512), ("qmsum/test", 512),
-                          ("klexikon_de/test", 512), ("wikihow/test", 256), ("cnndm/test", 256), ("wikihow_ja/test", 256)]:  # fmt: skip
+    long = dict.fromkeys(["arxiv/test", "sumpubmed/validation", "qmsum/test", "klexikon_de/test"], 512)
+    for split, budget in (
+        long | dict.fromkeys(["wikihow/test", "cnndm/test", "wikihow_ja/test"], 256)
+    ).items():
         texts = corpus(split)["document"]
         yield [split, budget, len(texts), tokens_in(texts) // len(texts), rate(texts, budget)]
     texts = corpus("qmsum/test")["document"]

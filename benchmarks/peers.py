@@ -1,4 +1,4 @@
-"""Other ways to pick sentences for a budget. Each gets the same sentences and the same tokenizer as sumkit."""
+"""Other ways to pick sentences for a budget. Each gets sumkit's sentences and tokenizer."""
 
 import re
 from functools import cache

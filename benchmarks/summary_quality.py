@@ -13,14 +13,12 @@ from built_in_filter import unseen_by
 from harness import long_pairs, print_table, with_interval
 
 import sumkit
-from sumkit.api.summarizer import default_budget
 from sumkit.metrics.significance import paired_test
 
 SPLITS = [
     "wikihow/test",
     "scisummnet/validation",
     "pubmed/test",
-    "arxiv/test",
     "reddit_tldr/validation",
     "cnndm/test",
 ]
@@ -30,9 +28,11 @@ CACHE = Path(__file__).parent / ".cache" / "summaries.jsonl"
 
 def summarize(scorer, documents):
     summarizer = sumkit.Summarizer(scorer=scorer)
-    budget = WINDOW if scorer == "lead" else default_budget(WINDOW)
-    inputs = sumkit.Filter(scorer, gap=None).select_many(documents, budget=budget)
-    keys = [hashlib.sha256(f"{summarizer.signature} {kept.text}".encode()).hexdigest() for kept in inputs]
+    # The filter's weights and settings are not in the signature, but they decide what the model reads.
+    inputs = summarizer._reader.select(documents, [None] * len(documents), None)
+    keys = [
+        hashlib.sha256(f"{summarizer._writer.signature} {kept.text}".encode()).hexdigest() for kept in inputs
+    ]
     CACHE.parent.mkdir(exist_ok=True)
     CACHE.touch()
     done = dict(map(json.loads, CACHE.read_text().splitlines()))

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from sumkit.errors import ModelError
 
+_CONFIG = "config.json"
+
 
 def find_file(model: str, filename: str) -> Path | None:
     """The local path of one file of `model`, or None if the model has no such file.
@@ -27,7 +29,11 @@ def find_file(model: str, filename: str) -> Path | None:
     except (errors.HFValidationError, errors.HfHubHTTPError) as error:
         raise _unknown(model) from error
     except errors.LocalEntryNotFoundError as error:
-        if isinstance(error.__cause__, errors.HfHubHTTPError) and error.__cause__.response.status_code < 500:
+        answer = error.__cause__
+        if isinstance(answer, errors.HfHubHTTPError) and answer.response.status_code < 500:
+            # A mirror may not say whether it is the file or the model that it lacks.
+            if answer.response.status_code == 404 and filename != _CONFIG and find_file(model, _CONFIG):
+                return None
             raise _unknown(model) from error
         raise ModelError(
             f"'{model}' is not in the local cache, and the Hugging Face hub cannot be reached. "

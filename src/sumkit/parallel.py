@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
 from typing import TypeVar
@@ -26,7 +26,7 @@ def worker_count(workers: int | None) -> int:
 
 def map_in_order(
     function: Callable[[_Item], _Result], items: Iterable[_Item], workers: int | None = None
-) -> Iterator[_Result]:
+) -> Generator[_Result, None, None]:
     """Like `map`, on threads, reading only a few items ahead."""
     workers = worker_count(workers)
     if workers == 1:
@@ -51,7 +51,7 @@ def map_batches(
     workers: int | None = None,
     batch_size: int = 400_000,
 ) -> list[_Result]:
-    """Cut rows into slices whose `sizes` (characters, say) add up to about `batch_size`, and map over them."""
+    """Cut rows into slices whose `sizes` (characters, say) add up to about `batch_size`, and map."""
     workers = worker_count(workers)
     if sum(sizes) <= batch_size:
         return [function(slice(0, len(sizes)))]

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sumkit.data.atomic import atomic_folder, write_text
-from sumkit.data.runner import run_job
+from sumkit.data.runner import Runner
 from sumkit.data.sources import open_dataset
 from sumkit.data.writers import open_writer
 from sumkit.errors import InputError
@@ -145,6 +145,6 @@ def test_the_runner_builds_once_overlaps_and_keeps_order():
 
             return work
 
-    done = run_job(Job(), open_dataset([{"n": n} for n in range(100)]), workers=2, max_rows=7)
+    done = Runner(workers=2).map(Job(), open_dataset([{"n": n} for n in range(100)]), max_rows=7)
     assert [(batch["n"][0].as_py(), start) for batch, start in done] == [(n, n) for n in range(0, 100, 7)]
     assert builds == [1]

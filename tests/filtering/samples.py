@@ -48,7 +48,10 @@ def subtitles(vtt):
     return "WEBVTT\n\n" * vtt + "\n\n".join(cues) + "\n"
 
 
-CODE = "```python\nimport tides\n\ngauge = tides.Gauge('north')\n# Not a heading. Reads the level.\nprint(gauge.read())\n```"
+CODE = (
+    "```python\nimport tides\n\ngauge = tides.Gauge('north')\n"
+    "# Not a heading. Reads the level.\nprint(gauge.read())\n```"
+)
 TABLE_HEADER = "| Option | Meaning |\n|---|---|"
 ROWS = [
     "| --depth | Metres below the datum |",

@@ -92,7 +92,8 @@ def test_plain_headings_and_paragraphs():
     assert "DISSENTING OPINION\nI would allow the appeal." in kept
     kept = select(text, 17, keep=["is dismissed", "would allow"]).text
     assert kept == (
-        "Judgment of the Court […]\n\nThe appeal is dismissed.\n\nDISSENTING OPINION\nI would allow the appeal."
+        "Judgment of the Court […]\n\nThe appeal is dismissed.\n\n"
+        "DISSENTING OPINION\nI would allow the appeal."
     )
 
 

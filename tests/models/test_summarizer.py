@@ -4,7 +4,6 @@ import pytest
 from tokenizers import Tokenizer
 
 from sumkit import Summarizer
-from sumkit.api.summarizer import default_budget
 from sumkit.errors import InputError, ModelError
 from sumkit.models.endings import count_words, end_cleanly
 
@@ -57,9 +56,19 @@ def test_a_document_that_fits_goes_in_whole_unless_there_is_a_budget(tiny, prose
 
     fitting = select(prose(10))
     assert fitting.text == prose(10)
-    assert fitting.tokens > default_budget(126) == select(prose(100)).budget
+    assert select(prose(100)).budget == 126
     assert select(prose(10), budget=30).tokens <= 30
-    assert default_budget(16_382) == 16_382
+
+
+def test_the_default_budget_shrinks_for_a_long_document_but_not_for_truncation(prose, requests_of):
+    def read(sentences, **options):
+        summarizer = Summarizer(**options)
+        requests = requests_of(summarizer)
+        selection = summarizer.summarize("\n".join(prose(1, seed) for seed in range(sentences))).selection
+        return selection.budget, "\n" in summarizer._writer._subwords.text(requests[0].ids)
+
+    assert [read(sentences) for sentences in (50, 150, 400)] == [(1022, True), (384, False), (256, False)]
+    assert read(400, scorer="lead") == (1022, False)
 
 
 def test_a_chat_model_reads_the_query_and_gap_marks_but_no_mark_reaches_the_summary(tiny, prose, requests_of):

@@ -30,7 +30,8 @@ def sentences_of(text, language=None):
         "council votes to close the old bridge\n|ferry service will double in may\n|tolls stay",
         "Pack these:\n|- a tent\n|- two ropes\n|1. Leave early.\n|2. Rest often.",
         "A heading\r\n\r\n|Some text here. |More text.",
-        "NO PART OF THIS DOCK MAY BE\nUSED BY ANY VESSEL THAT HAS\nNOT PAID ITS DUES IN FULL BY\nTHE END OF MARCH.",
+        "NO PART OF THIS DOCK MAY BE\nUSED BY ANY VESSEL THAT HAS\nNOT PAID ITS DUES IN FULL BY\n"
+        "THE END OF MARCH.",
         "A sentence that is\ncut in the middle.",
         "橋は閉鎖された。|「本当ですか。」と彼は言った。|はい！",
         "पुल बंद है। |लोग रुके।",

@@ -69,8 +69,9 @@ def assert_stems_equal_nltk(words):
 
 
 def test_stems_of_generated_words():
-    parts = """a e i o u y b l s t w x z ll ss ed eed ied ies ing at bl iz alli ational tional enci izer bli eli
-        ization ation alism iveness ful ness aliti biliti fulli logi icate ative ical ement ent ion ou ous 7"""
+    parts = """a e i o u y b l s t w x z ll ss ed eed ied ies ing at bl iz alli ational tional enci izer
+        bli eli ization ation alism iveness ful ness aliti biliti fulli logi icate ative ical ement ent ion
+        ou ous 7"""
     generator = random.Random(0)
     words = ["".join(generator.choices(parts.split(), k=generator.randint(1, 4))) for _ in range(30_000)]
     assert_stems_equal_nltk([*words, "skies", "dying", "news", "innings", "howe", "succeed"])

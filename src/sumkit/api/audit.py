@@ -14,6 +14,7 @@ from sumkit.analysis.audit.run import run_audit
 from sumkit.analysis.audit.survey import SIMILARITY, Source, find_sources
 from sumkit.analysis.audit.window import WINDOW_TOKENS, Window
 from sumkit.data.atomic import PathLike, atomic_folder, check_outputs
+from sumkit.data.runner import open_runner
 from sumkit.data.sources import open_splits
 from sumkit.data.writers import open_writer, output_suffix
 from sumkit.errors import InputError
@@ -95,6 +96,7 @@ def audit(
     config: str | None = None,
     split: str | None = None,
     workers: int | None = None,
+    ray: str | None = None,
 ) -> Audit:
     """Measure a dataset of documents and summaries, flag its faults, and say what to do about them.
 
@@ -126,9 +128,10 @@ def audit(
         "similarity": similarity,
         "language": language,
     }
-    result = Audit(run_audit(sources, arguments, model_window, workers=workers, **settings))
-    if output is not None:
-        result.save(output)
+    with open_runner(workers, ray, output) as runner:
+        result = Audit(run_audit(sources, arguments, model_window, runner=runner, **settings))
+        if output is not None:
+            result.save(output)
     return result
 
 

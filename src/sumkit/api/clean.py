@@ -13,6 +13,7 @@ from sumkit.analysis.audit.window import WINDOW_TOKENS, measure_window
 from sumkit.analysis.clean import Rules, judge, named_faults, rejected_schema, write_split
 from sumkit.data.atomic import PathLike
 from sumkit.data.paths import stem_of
+from sumkit.data.runner import open_runner
 from sumkit.data.sources import open_splits
 from sumkit.data.writers import is_writable, open_writer, output_suffix
 from sumkit.errors import InputError
@@ -74,6 +75,7 @@ def clean(
     config: str | None = None,
     split: str | None = None,
     workers: int | None = None,
+    ray: str | None = None,
 ) -> Cleaning:
     """Write the sound rows of `data` to `output`, and the others, with their reasons, to `rejected`.
 
@@ -94,7 +96,7 @@ def clean(
     inputs = [path for source in sources + held_out for path in source.dataset.paths]
     paths = _paths(sources, Path(output), None if rejected is None else Path(rejected))
 
-    with ExitStack() as stack:
+    with open_runner(workers, ray, output) as runner, ExitStack() as stack:
         writers = [
             (
                 stack.enter_context(open_writer(kept, source.dataset.schema, inputs=inputs)),
@@ -104,9 +106,7 @@ def clean(
             )
             for source, (kept, dropped) in zip(sources, paths, strict=True)
         ]
-        found = survey(
-            sources + held_out, rules.wanted, similarity=similarity, language=language, workers=workers
-        )
+        found = survey(sources + held_out, rules.wanted, runner, similarity=similarity, language=language)
         if not rules.wanted.isdisjoint(WINDOW):
             measure_window(found, window, tokenizer, workers)
         verdicts = judge(found, rules, len(sources))

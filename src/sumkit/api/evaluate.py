@@ -13,6 +13,7 @@ from sumkit.analysis.evaluate.results import Results
 from sumkit.analysis.evaluate.run import CorpusMeasure, run_evaluation
 from sumkit.analysis.evaluate.scoring import LEAD, ORACLE, Scoring
 from sumkit.data.atomic import PathLike, atomic_folder
+from sumkit.data.runner import open_runner
 from sumkit.errors import InputError
 from sumkit.metrics.continuity import Continuity
 from sumkit.metrics.extractivity import Extractivity
@@ -98,6 +99,7 @@ def evaluate(
     config: str | None = None,
     split: str | None = None,
     workers: int | None = None,
+    ray: str | None = None,
 ) -> Evaluation:
     """Score each system's summaries of `data`, and test each against `baseline` (the first, if not named).
 
@@ -145,19 +147,12 @@ def evaluate(
         layout, rouge, Extractivity(rule), Continuity(0.6, stem, rule, language), copying, built_in
     )
     measure = _bertscore(bertscore, layer=layer, idf=idf, rescale=rescale) if bertscore else None
-    results = run_evaluation(
-        source,
-        joined,
-        scoring,
-        list(systems),
-        baseline=baseline,
-        seed=seed,
-        workers=workers,
-        corpus_measure=measure,
-    )
-    evaluation = Evaluation(**vars(results))
-    if output is not None:
-        evaluation.save(output)
+    settings: dict[str, Any] = {"baseline": baseline, "seed": seed, "corpus_measure": measure}
+    with open_runner(workers, ray, output) as runner:
+        results = run_evaluation(source, joined, scoring, list(systems), runner=runner, **settings)
+        evaluation = Evaluation(**vars(results))
+        if output is not None:
+            evaluation.save(output)
     return evaluation
 
 

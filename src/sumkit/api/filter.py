@@ -1,51 +1,72 @@
 """`Filter`: the sentences of a document that are worth a token budget."""
 
 import logging
-import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from sumkit.errors import InputError, ModelError
+from sumkit.api.scorers import ScorerName, open_scorer
+from sumkit.data.decoding import replace_surrogates
+from sumkit.errors import InputError
 from sumkit.filtering.choosing import Chooser
-from sumkit.filtering.coverage.model import CoverageModel, built_in_model
 from sumkit.filtering.document import Document
 from sumkit.filtering.reading import parse_document, parse_documents
-from sumkit.filtering.scorers import HeadTail, Lead, Random, Scorer
+from sumkit.filtering.scorers import HeadTail, Lead, Random, RandomHalf, SentenceClassifier
 from sumkit.filtering.selection import Selection, Sentence
 from sumkit.filtering.tokens import TokenCounter, token_counter
 from sumkit.parallel import map_batches
 from sumkit.text.lexicon import lexicon
-from sumkit.text.texts import replace_surrogates
 
 Budget = int | float | str
 Patterns = str | re.Pattern[str] | Iterable[str | re.Pattern[str]] | None
 
 MOST_CHARACTERS = 50_000_000
 
+logger = logging.getLogger("sumkit")
+
+
+class _Input(NamedTuple):
+    text: str
+    replaced_characters: int
+    read: Callable[[], Document]
+    query: str | None
+
 
 class Filter:
     """Keeps the sentences that matter most, verbatim and in order, within a budget of tokens.
 
-    scorer: "coverage", "lead", "head-tail", "random", or the folder of a trained filter.
+    scorer: "coverage", "lead", "head-tail", "random", "random-half", or the folder of a trained filter.
+    selector: "greedy" takes sentences by rank, and "knapsack" the set with the highest total score. The
+        default is the knapsack for a PureText filter, and otherwise greedy.
+    filtration: stay this many percent under the budget, as in PureText's experiments.
     gap: the mark that stands where text was left out, or None for no mark.
     language: a code such as "de", which sharpens sentence splitting.
-    seed: for the random scorer.
+    seed: for the random scorers.
     """
 
     def __init__(
         self,
-        scorer: str | os.PathLike[str] | Scorer = "coverage",
+        scorer: ScorerName = "coverage",
         *,
+        selector: str | None = None,
+        filtration: float = 0,
         gap: str | None = "[…]",
         language: str | None = None,
         seed: int = 0,
     ) -> None:
         lexicon(language)
-        self.scorer = _scorer(scorer, seed)
-        self.gap, self.language = gap, language
+        if selector not in (None, "greedy", "knapsack"):
+            raise InputError(f"The selector {selector!r} is not known. Choose 'greedy' or 'knapsack'.")
+        if not 0 <= filtration < 100 or 0 < filtration < 1:
+            raise InputError(f"filtration is {filtration}. Give a percentage from 1 to 99, such as 20, or 0.")
+        self.scorer = open_scorer(scorer, seed)
+        self.selector = selector or ("knapsack" if isinstance(self.scorer, SentenceClassifier) else "greedy")
+        self.gap, self.language, self.filtration = gap, language, filtration
+
+    @property
+    def follows_query(self) -> bool:
+        return not isinstance(self.scorer, Lead | HeadTail | Random | RandomHalf | SentenceClassifier)
 
     def select(
         self,
@@ -90,12 +111,10 @@ class Filter:
         chooser = self._chooser(tokenizer, keep, queries)
 
         def select(rows: slice) -> list[Selection]:
-            selections = []
-            for original, question in zip(texts[rows], queries[rows], strict=True):
-                text, replaced = replace_surrogates(original)
-                read = partial(parse_document, text, self.language)
-                selections.append(_select(chooser, text, read, limit, question, replaced))
-            return selections
+            mended = list(map(replace_surrogates, texts[rows]))
+            reads = [partial(parse_document, text, self.language) for text, _ in mended]
+            inputs = zip(mended, reads, queries[rows], strict=True)
+            return self._select(chooser, limit, [_Input(*own, read, query) for own, read, query in inputs])
 
         batches = map_batches(select, [len(text) + 200 for text in texts], workers, batch_size=100_000)
         return [selection for batch in batches for selection in batch]
@@ -120,63 +139,52 @@ class Filter:
         _checked("".join(texts.values()), "The sum of the texts")
         document = parse_documents({name: text for name, (text, _) in mended.items()}, self.language)
         replaced = sum(count for _, count in mended.values())
-        return _select(
-            self._chooser(tokenizer, keep, [query]), document.text, lambda: document, limit, query, replaced
-        )
+        whole = _Input(document.text, replaced, lambda: document, query)
+        return self._select(self._chooser(tokenizer, keep, [query]), limit, [whole])[0]
 
     def _chooser(self, tokenizer: Any, keep: Patterns, queries: Sequence[object]) -> Chooser:
         for query in queries:
             if query is not None:
                 _checked(query, "The query")
-        if any(queries) and isinstance(self.scorer, Lead | HeadTail | Random):
-            raise InputError("The lead, head-tail and random scorers cannot follow a query. Use 'coverage'.")
-        return Chooser(self.scorer, token_counter(tokenizer), self.gap, _patterns(keep))
+        if any(queries) and not self.follows_query:
+            raise InputError("Only a coverage filter can follow a query. Leave out the scorer, or the query.")
+        knapsack = self.selector == "knapsack"
+        return Chooser(self.scorer, token_counter(tokenizer), self.gap, _patterns(keep), knapsack)
 
+    def _select(self, chooser: Chooser, limit: float, inputs: list[_Input]) -> list[Selection]:
+        counter = chooser.counter
+        budgets = [self._tokens_allowed(limit, own.text, counter) for own in inputs]
+        # The tokens of each text that fits. The paper's random baseline thins such texts too.
+        whole = [
+            counter.count_within(own.text, 0 if isinstance(self.scorer, RandomHalf) else budget)
+            for own, budget in zip(inputs, budgets, strict=True)
+        ]
+        too_long = {row: own.read() for row, own in enumerate(inputs) if whole[row] is None}
+        if isinstance(self.scorer, SentenceClassifier):
+            self.scorer.read_ahead(list(too_long.values()))
 
-def _select(
-    chooser: Chooser, text: str, read: Callable[[], Document], limit: float, query: str | None, replaced: int
-) -> Selection:
-    counter = chooser.counter
-    if replaced:
-        logging.getLogger("sumkit").warning(
-            "Replaced %d broken characters (half an emoji) with U+FFFD.", replaced
-        )
-    budget = _tokens_allowed(limit, text, counter)
-    tokens = counter.count_within(text, budget) if text else 0
-    if tokens is not None:
-        return Selection(text, tokens, budget, text, replaced, counter, partial(_all_kept, read))
-    if text.isspace():
-        return Selection("", 0, budget, text, replaced, counter, list)
-    choice = chooser.choose(read(), budget, query)
-    return Selection(
-        choice.packed.text, choice.packed.tokens, budget, text, replaced, counter, choice.sentences
-    )
+        def selection(row: int) -> Selection:
+            (text, replaced, read, query), budget, tokens = inputs[row], budgets[row], whole[row]
+            if replaced:
+                logger.warning("Replaced %d broken characters (half an emoji) with U+FFFD.", replaced)
+            if tokens is not None:
+                return Selection(text, tokens, budget, text, replaced, counter, partial(_all_kept, read))
+            if text.isspace():
+                return Selection("", 0, budget, text, replaced, counter, list)
+            choice = chooser.choose(too_long[row], budget, query)
+            _, kept, tokens = choice.packed
+            return Selection(kept, tokens, budget, text, replaced, counter, choice.sentences)
+
+        return list(map(selection, range(len(inputs))))
+
+    def _tokens_allowed(self, limit: float, text: str, counter: TokenCounter) -> int:
+        tokens = limit if isinstance(limit, int) else int(limit * counter.count_long(text) + 1e-9)
+        return max(1, round(tokens * (1 - self.filtration / 100)) if self.filtration else tokens)
 
 
 def _all_kept(read: Callable[[], Document]) -> list[Sentence]:
     document = read()
     return [Sentence(start, end, 1.0, True) for start, end in document.units.local(document.texts, 0)]
-
-
-def _scorer(scorer: str | os.PathLike[str] | Scorer, seed: int) -> Scorer:
-    if not isinstance(scorer, str | os.PathLike):
-        if not hasattr(scorer, "rank"):
-            raise InputError(f"A {type(scorer).__name__} is not a scorer. Give a scorer's name or folder.")
-        return scorer
-    named: dict[object, Callable[[], Scorer]] = {
-        "coverage": built_in_model,
-        "lead": Lead,
-        "head-tail": HeadTail,
-        "random": partial(Random, seed),
-    }
-    if scorer in named:
-        return named[scorer]()
-    if not Path(scorer).expanduser().is_dir():
-        raise ModelError(
-            f"'{scorer}' is not a scorer. Choose from {', '.join(map(str, named))}, "
-            "or give a folder made by `sumkit train filter`."
-        )
-    return CoverageModel.load(Path(scorer).expanduser())
 
 
 def _checked(text: object, name: str) -> str:
@@ -203,10 +211,6 @@ def _parse_budget(budget: Budget) -> float:
     raise InputError(
         f"The budget cannot be {written}. Give a whole number of tokens above 0, or a share such as '30%'."
     )
-
-
-def _tokens_allowed(limit: float, text: str, counter: TokenCounter) -> int:
-    return limit if isinstance(limit, int) else max(1, int(limit * counter.count_long(text) + 1e-9))
 
 
 def _patterns(keep: Patterns) -> list[re.Pattern[str]]:

@@ -16,6 +16,7 @@ from sumkit.analysis.audit.survey import SIMILARITY, find_sources, survey
 from sumkit.analysis.audit.window import WINDOW_TOKENS, measure_window
 from sumkit.analysis.split import by_rank, by_ratios, linked_rows
 from sumkit.data.atomic import PathLike, atomic_folder, check_outputs
+from sumkit.data.runner import open_runner
 from sumkit.data.sources import open_dataset
 from sumkit.data.writers import open_writer, output_suffix
 from sumkit.errors import InputError
@@ -76,6 +77,7 @@ def split(
     config: str | None = None,
     split: str | None = None,
     workers: int | None = None,
+    ray: str | None = None,
 ) -> Splitting:
     """Write the rows of `data`, unchanged and in order, to several files of the folder `output`.
 
@@ -97,12 +99,14 @@ def split(
     paths = {name: Path(output, name + suffix) for name in part_names}
     _check_folder(Path(output), list(paths.values()), dataset.paths)
 
-    with atomic_folder(output, inputs=dataset.paths) as folder, ExitStack() as stack:
+    with ExitStack() as stack:
+        runner = stack.enter_context(open_runner(workers, ray, output))
+        folder = stack.enter_context(atomic_folder(output, inputs=dataset.paths))
         writers = [
             stack.enter_context(open_writer(folder / own.name, dataset.schema)) for own in paths.values()
         ]
         wanted = [check_measure(by)] if by is not None else []
-        found = survey(sources, wanted, similarity=similarity, language=language, workers=workers)
+        found = survey(sources, wanted, runner, similarity=similarity, language=language)
         settings: dict[str, Any]
         if shares is not None:
             assigned = by_ratios(linked_rows(found), shares, seed)

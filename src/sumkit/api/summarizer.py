@@ -4,33 +4,31 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import sumkit
 from sumkit.api.filter import Budget, Filter, Patterns
+from sumkit.api.reader import Reader
+from sumkit.api.scorers import ScorerName
+from sumkit.data.decoding import replace_surrogates
 from sumkit.errors import InputError
-from sumkit.filtering.scorers import HeadTail, Lead, Random, Scorer
+from sumkit.filtering.coverage.model import EXTRACT_SETTINGS, CoverageModel
 from sumkit.filtering.selection import Selection
 from sumkit.filtering.tokens import DEFAULT_TOKENIZER
 from sumkit.models.checkpoint import Checkpoint
-from sumkit.models.decoding import Lengths, checked_options
+from sumkit.models.decoding import Lengths, check_number, checked_options
 from sumkit.models.endings import count_words, end_cleanly
 from sumkit.models.engine import Runtime
-from sumkit.models.writers import Draft, FunctionWriter, ModelWriter, Writer
-from sumkit.text.texts import replace_surrogates
+from sumkit.models.model_writer import ModelWriter
+from sumkit.models.writers import Draft, ExtractWriter, FunctionWriter, Writer
 
 DEFAULT_MODEL = DEFAULT_TOKENIZER
+EXTRACTIVE = "extractive"
 StopReason = Literal["finished", "length", "short", "empty"]
 
 # Models also write the mark with three full stops.
 _GAP = re.compile(r" ?\[(?:…|\.\.\.)\]")
-
-
-def default_budget(room: int) -> int:
-    """The tokens kept of a document that overflows a model with `room` for that many."""
-    return max(room // 2, 1) if room <= 1024 else room
 
 
 @dataclass(frozen=True)
@@ -52,11 +50,14 @@ class Summary:
 class Summarizer:
     """Summarizes documents of any length. See docs/summarize.md for every setting.
 
-    model: a hub name or folder of an encoder-decoder or chat model, or a function from text to text.
-    scorer: how sentences are chosen when a document is too long, as in `Filter`.
+    model: a hub name or folder of an encoder-decoder, chat or BERTSUM model, a function from text to text,
+        or "extractive" for the filter's own choice of sentences.
+    scorer, selector, filtration: how sentences are chosen when a document is too long, as in `Filter`.
+        The default is the filter that the model was trained with, or else the built-in one.
     budget: the most tokens of a document that the model reads, or a share such as "30%".
     tokenizer: what counts the budget of a function. A model counts with its own.
     min_words, max_words: the summary's length. The first is an aim, the second a guarantee.
+    sentences: how many a BERTSUM model takes. The default was tuned in training.
     prompt: a chat model's instruction, or an encoder-decoder's task prefix.
     raw: return what the model wrote, with no guard on short inputs or cut sentences. For research.
     Decoding options have the meanings of transformers' `generate`, and default to the model's own.
@@ -66,12 +67,15 @@ class Summarizer:
         self,
         model: str | os.PathLike[str] | Callable[..., str] = DEFAULT_MODEL,
         *,
-        scorer: str | os.PathLike[str] | Scorer = "coverage",
+        scorer: ScorerName | None = None,
+        selector: str | None = None,
+        filtration: float = 0,
         budget: Budget | None = None,
         tokenizer: Any = None,
         language: str | None = None,
         min_words: int | None = None,
         max_words: int | None = None,
+        sentences: int | None = None,
         prompt: str | None = None,
         raw: bool = False,
         engine: str | None = None,
@@ -100,29 +104,49 @@ class Summarizer:
             top_p=top_p,
             seed=seed,
         )
+        check_number("sentences", sentences, at_least=1)
+        choice: dict[str, Any] = {"selector": selector, "filtration": filtration, "seed": seed or 0}
         # A wrong scorer or budget is reported before any model is downloaded.
-        self._filter = Filter(scorer, language=language, seed=seed or 0)
-        self._filter.select("", budget=1 if budget is None else budget, tokenizer="words")
+        chooser = Filter(scorer or "coverage", language=language, **choice)
+        chooser.select("", budget=1 if budget is None else budget, tokenizer="words")
 
+        decoding = {"prompt": prompt, "engine": engine} | options | vars(lengths)
+        decoding |= {"max_words": None, "seed": None}
         self._writer: Writer
-        if callable(model):
-            given = {"prompt": prompt, "engine": engine, "device": device, "precision": precision}
-            _refuse_for_function(given | options | vars(lengths) | {"max_words": None, "seed": None})
-            self._writer = FunctionWriter(model, "words" if tokenizer is None and not budget else tokenizer)
-        elif tokenizer is not None:
-            raise InputError("A model counts with its own tokenizer. Pass tokenizer= only with a function.")
+        if callable(model) or model == EXTRACTIVE:
+            _refuse(model, decoding | {"device": device, "precision": precision, "sentences": sentences})
+            if callable(model):
+                self._writer = FunctionWriter(
+                    model, "words" if tokenizer is None and not budget else tokenizer
+                )
+            else:
+                self._writer = ExtractWriter(tokenizer, max_words, language)
+                if isinstance(chooser.scorer, CoverageModel):
+                    chooser.scorer = replace(chooser.scorer, settings=EXTRACT_SETTINGS)
         else:
-            self._writer = ModelWriter(Checkpoint(model), runtime, options, lengths, prompt, raw)
-        if not self._writer.reads_gaps:
-            self._filter.gap = None
-        # A baseline scorer refuses a query, which is right unless the model reads it instead.
-        is_baseline = isinstance(self._filter.scorer, Lead | HeadTail | Random)
-        self._filter_reads_query = not (is_baseline and self._writer.reads_query)
+            _refuse(model, {"tokenizer": tokenizer})
+            checkpoint = Checkpoint(model)
+            if scorer is None and (scorer := checkpoint.scorer):
+                chooser = Filter(scorer, language=language, **choice)
+                budget = budget or checkpoint.training["budget"]
+            if checkpoint.method == "bertsum":
+                from sumkit.models.bertsum import BertSumWriter
 
-        self._budget, self._max_words, self._raw, self._threads = budget, max_words, raw, threads
+                _refuse(model, decoding)
+                self._writer = BertSumWriter(checkpoint, runtime, sentences, language)
+            else:
+                _refuse(model, {"sentences": sentences})
+                self._writer = ModelWriter(checkpoint, runtime, options, lengths, prompt, raw)
+
+        self._reader = Reader(self._writer, chooser, budget, threads)
+        self._max_words, self._raw = max_words, raw
         self._warned_of_query = False
         settings = {
-            "scorer": scorer if isinstance(scorer, str | os.PathLike) else type(scorer).__name__,
+            "scorer": scorer or "coverage"
+            if isinstance(scorer, str | os.PathLike | None)
+            else type(scorer).__name__,
+            "selector": selector,
+            "filtration": filtration or None,
             "budget": budget or "auto",
             "language": language,
             "min_words": min_words,
@@ -143,80 +167,33 @@ class Summarizer:
     ) -> list[Summary]:
         """Summarize each text, in batches. `query` is one for all, or one for each."""
         texts, queries = _paired(texts, query)
-        selections = self._select(texts, queries, keep)
-        unwritten = [self._unwritten(*pair) for pair in zip(selections, queries, strict=True)]
-        wanted = [index for index, summary in enumerate(unwritten) if summary is None]
-        inputs = [selections[index].text for index in wanted]
-        drafts = iter(self._writer.write(inputs, [queries[index] for index in wanted]))
-        return [
-            summary or self._finish(next(drafts), selection, question)
-            for summary, selection, question in zip(unwritten, selections, queries, strict=True)
-        ]
+        selections = self._reader.select(texts, queries, keep)
+        return self._summarize(selections, list(map(self._reader.text, selections)), queries)
 
     def summarize_across(
         self, texts: Mapping[str, str], query: str | None = None, keep: Patterns = None
     ) -> Summary:
         """One summary of several named texts, which share the model's window."""
-        writer, (query,) = self._writer, _paired([""], [query])[1]
-        room = writer.room(query)
-        budget: Budget = room if self._budget is None else self._budget
-        select = partial(self._filter.select_across, texts, tokenizer=writer.counter, keep=_reusable(keep))
-        while True:
-            selection = select(budget=budget, query=query if self._filter_reads_query else None)
-            size = self._size(selection, query, room)
-            if size <= room:
-                break
-            budget = selection.tokens * room // size
+        queries = _paired([""], [query])[1]
+        selection = self._reader.select_across(texts, queries[0], keep)
         if not any(text.strip() for text in texts.values()):
             return Summary("", selection, "empty")
-        text = selection.text
-        if not writer.reads_gaps:
-            # A model that takes no instructions would write about "a.txt".
-            names = {f"[{' '.join(str(name).split())}]" for name in texts}
-            text = "".join(line for line in text.splitlines(keepends=True) if line.strip() not in names)
-        summary = self._unwritten(selection, query, text)
-        return summary or self._finish(writer.write([text], [query])[0], selection, query)
+        return self._summarize([selection], [self._reader.text(selection, list(texts))], queries)[0]
 
-    def _select(self, texts: list[str], queries: list[str | None], keep: Patterns) -> list[Selection]:
-        """What the model reads of each text. With its prompt, none is over the window."""
-        writer, keep = self._writer, _reusable(keep)
-        rooms = {query: writer.room(query) for query in set(queries)}
-        pending: dict[Budget, list[int]] = {}
-        for index, (text, query) in enumerate(zip(texts, queries, strict=True)):
-            pending.setdefault(self._first_budget(text, rooms[query]), []).append(index)
+    def _summarize(
+        self, selections: list[Selection], inputs: list[str], queries: list[str | None]
+    ) -> list[Summary]:
+        unwritten = list(map(self._unwritten, selections, inputs, queries))
+        wanted = [index for index, summary in enumerate(unwritten) if summary is None]
+        drafts = iter(self._writer.write([inputs[i] for i in wanted], [queries[i] for i in wanted]))
+        return [
+            summary or self._finish(next(drafts), selection, question)
+            for summary, selection, question in zip(unwritten, selections, queries, strict=True)
+        ]
 
-        selections: dict[int, Selection] = {}
-        while pending:
-            budget, rows = pending.popitem()
-            chosen = self._filter.select_many(
-                [texts[row] for row in rows],
-                budget=budget,
-                tokenizer=writer.counter,
-                query=[queries[row] for row in rows] if self._filter_reads_query else None,
-                keep=keep,
-                workers=self._threads,
-            )
-            for row, selection in zip(rows, chosen, strict=True):
-                selections[row], room = selection, rooms[queries[row]]
-                if (size := self._size(selection, queries[row], room)) > room:
-                    pending.setdefault(selection.tokens * room // size, []).append(row)
-        return [selections[row] for row in range(len(texts))]
-
-    def _size(self, selection: Selection, query: str | None, room: int) -> int:
-        """Tokens can split differently beside the prompt, so what seems to fit is counted there too."""
-        return selection.tokens if selection.tokens > room else self._writer.size(selection.text, query)
-
-    def _first_budget(self, text: str, room: int) -> Budget:
-        if self._budget is not None:
-            return self._budget
-        if isinstance(self._filter.scorer, Lead):
-            return room
-        fits = self._writer.counter.count_within(replace_surrogates(text)[0], room) is not None
-        return room if fits else default_budget(room)
-
-    def _unwritten(self, selection: Selection, query: str | None, text: str | None = None) -> Summary | None:
+    def _unwritten(self, selection: Selection, text: str, query: str | None) -> Summary | None:
         """The summary of a document that the model should not see, since it could only invent."""
-        text = (selection.text if text is None else text).strip()
+        text = text.strip()
         if not text:
             if selection.document.strip():
                 raise InputError(f"Nothing fits in a budget of {selection.budget} tokens. Raise the budget.")
@@ -236,25 +213,24 @@ class Summarizer:
 
     def _finish(self, draft: Draft, selection: Selection, query: str | None) -> Summary:
         text = draft.text.strip()
-        if self._filter.gap and selection.text != selection.document:
+        if self._writer.reads_gaps and selection.text != selection.document:
             text = re.sub(r"\n{3,}", "\n\n", _GAP.sub("", text)).strip()
         ended = text
         if not self._raw:
             # An answer to a query, and whatever a function returns, may outgrow a short document.
             may_outgrow = isinstance(self._writer, FunctionWriter) or (query and self._writer.reads_query)
             longest = None if may_outgrow else len(selection.document.strip())
-            ended = end_cleanly(text, draft.finished, self._max_words, longest, self._filter.language)
+            ended = end_cleanly(text, draft.finished, self._max_words, longest, self._reader.filter.language)
         return Summary(ended, selection, "finished" if draft.finished and ended == text else "length")
 
 
-def _refuse_for_function(settings: dict[str, Any]) -> None:
+def _refuse(model: object, settings: dict[str, Any]) -> None:
+    """Settings that would have no effect on this kind of model are mistakes."""
     for name, value in settings.items():
-        if value is not None:
+        if value is not None and callable(model):
             raise InputError(f"{name} cannot reach a model that is a function. Set it inside the function.")
-
-
-def _reusable(keep: Patterns) -> Patterns:
-    return keep if keep is None or isinstance(keep, str | re.Pattern) else list(keep)
+        if value is not None:
+            raise InputError(f"{name} does not apply to the model '{model}'. Leave it out.")
 
 
 def _paired(texts: Any, query: Any) -> tuple[list[str], list[str | None]]:

@@ -35,6 +35,7 @@ def audit_command(
     config: options.Config = None,
     split: options.Split = None,
     workers: options.Workers = None,
+    ray: options.Ray = None,
 ) -> None:
     """Measure a dataset, flag its faults and say what to do next."""
     settings = dict(locals())

@@ -53,6 +53,7 @@ def clean_command(
     config: options.Config = None,
     split: options.Split = None,
     workers: options.Workers = None,
+    ray: options.Ray = None,
 ) -> None:
     """Drop faulty rows and rows past a threshold, and write them aside with their reasons."""
     settings = dict(locals())

@@ -22,8 +22,16 @@ Html = Annotated[
     str | None, Option("--html", metavar="FILE", help="Write a page with the kept sentences highlighted.")
 ]
 Scorer = Annotated[
-    str,
-    Option("--scorer", metavar="S", help="coverage, lead, head-tail, random, or a trained filter's folder."),
+    str | None,
+    Option(
+        "--scorer", metavar="S", help="coverage, lead, head-tail, random, random-half or a filter's folder."
+    ),
+]
+Selector = Annotated[
+    str | None, Option("--selector", metavar="NAME", help="greedy or knapsack. [default: the scorer's own]")
+]
+Filtration = Annotated[
+    float, Option("--filtration", metavar="X", help="Stay this many percent under the budget.")
 ]
 Query = Annotated[str | None, Option("--query", metavar="TEXT", help="A question or topic to steer toward.")]
 QueryColumn = Annotated[

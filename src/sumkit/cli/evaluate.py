@@ -77,6 +77,7 @@ def evaluate_command(
     config: options.Config = None,
     split: options.Split = None,
     workers: options.Workers = None,
+    ray: options.Ray = None,
 ) -> None:
     """Score and compare systems: quality, copying, and whether they really differ."""
     from sumkit.api.evaluate import evaluate
@@ -106,6 +107,7 @@ def evaluate_command(
         config=config,
         split=split,
         workers=workers,
+        ray=ray,
         **rules,
     )
     forms = {

@@ -16,6 +16,8 @@ def filter_command(
         Option(metavar="T", help="A hub name, a folder, or words. [default: facebook/bart-large-cnn]"),
     ] = None,
     scorer: documents.Scorer = "coverage",
+    selector: documents.Selector = None,
+    filtration: documents.Filtration = 0,
     query: documents.Query = None,
     query_column: documents.QueryColumn = None,
     keep: documents.Keep = None,
@@ -35,6 +37,7 @@ def filter_command(
     config: options.Config = None,
     split: options.Split = None,
     workers: options.Workers = None,
+    ray: options.Ray = None,
 ) -> None:
     """Keep the sentences that matter, verbatim and in order, within a token budget."""
     settings = dict(locals())

@@ -26,6 +26,9 @@ Split = Annotated[
     Option("--split", metavar="NAME", help="The split of a folder or hub dataset, or an Excel sheet."),
 ]
 Workers = Annotated[int | None, Option("--workers", metavar="N", help="Threads to use. [default: all cores]")]
+Ray = Annotated[
+    str | None, Option("--ray", metavar="ADDRESS", help="Run on this Ray cluster: auto, or HOST:PORT.")
+]
 Language = Annotated[
     str | None,
     Option("--language", metavar="CODE", help="The text's language, such as de, to split sentences."),

@@ -43,6 +43,7 @@ def split_command(
     config: options.Config = None,
     split: options.Split = None,
     workers: options.Workers = None,
+    ray: options.Ray = None,
 ) -> None:
     """Cut a dataset into equal parts by a measure, or into random splits that do not leak."""
     settings = dict(locals())

@@ -11,7 +11,7 @@ from sumkit.cli import documents, options
 def summarize_command(
     inputs: documents.Inputs,
     model: Annotated[
-        str, Option(metavar="M", help="A hub name or folder of an encoder-decoder or chat model.")
+        str, Option(metavar="M", help="A hub name, a model's folder, or extractive for no model at all.")
     ] = "facebook/bart-large-cnn",
     budget: Annotated[
         str | None,
@@ -19,13 +19,18 @@ def summarize_command(
             metavar="N", help="The most tokens that the model reads, or a share such as 30%. [default: auto]"
         ),
     ] = None,
-    scorer: documents.Scorer = "coverage",
+    scorer: documents.Scorer = None,
+    selector: documents.Selector = None,
+    filtration: documents.Filtration = 0,
     query: documents.Query = None,
     query_column: documents.QueryColumn = None,
     keep: documents.Keep = None,
     shared_budget: documents.SharedBudget = False,
     min_words: Annotated[int | None, Option(metavar="N", help="Aim for at least this many words.")] = None,
     max_words: Annotated[int | None, Option(metavar="N", help="Never write more words than this.")] = None,
+    sentences: Annotated[
+        int | None, Option(metavar="N", help="How many a BERTSUM model takes. [default: as tuned]")
+    ] = None,
     prompt: Annotated[
         str | None, Option(metavar="TEXT", help="A chat model's instruction, or another model's task prefix.")
     ] = None,
@@ -41,6 +46,7 @@ def summarize_command(
     config: options.Config = None,
     split: options.Split = None,
     workers: options.Workers = None,
+    ray: options.Ray = None,
     num_beams: Annotated[int | None, Option(metavar="N", help="Beams to search; 1 is greedy.")] = None,
     length_penalty: Annotated[float | None, Option(metavar="X", help="Higher favours longer beams.")] = None,
     no_repeat_ngram_size: Annotated[

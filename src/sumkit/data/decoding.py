@@ -23,7 +23,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def replace_surrogates(text: str) -> tuple[str, int]:
     """Swap halves of characters, which UTF-8 cannot hold, for U+FFFD. Also returns how many there were."""
-    return _SURROGATE.subn("\ufffd", text)
+    return (text, 0) if text.isascii() else _SURROGATE.subn("\ufffd", text)
 
 
 def _encoding_of(data: bytes, name: object) -> str:

@@ -1,73 +1,110 @@
-"""The one runner: every dataset command maps a job over batches of rows."""
+"""The one runner: every dataset command maps a job over batches of rows, on threads or on Ray."""
 
+import hashlib
 import logging
-import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Protocol, TypeVar
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
 import pyarrow as pa
 
+from sumkit.data.atomic import PathLike
 from sumkit.data.dataset import BATCH_BYTES, BATCH_ROWS, Dataset
-from sumkit.parallel import map_in_order
+from sumkit.data.journal import Journal, fingerprint
+from sumkit.data.workspace import workspace
+from sumkit.parallel import map_in_order, worker_count
+from sumkit.progress import progress
 
-Result = TypeVar("Result", covariant=True)
-
-logger = logging.getLogger("sumkit")
+Work = Callable[[pa.RecordBatch, int], Any]
 
 
-class Job(Protocol[Result]):
-    """A frozen, picklable dataclass of settings."""
+class Job(Protocol):
+    """A frozen, picklable dataclass of settings. They are also its fingerprint for resuming."""
 
-    def build(self) -> Callable[[pa.RecordBatch, int], Result]:
+    def build(self) -> Work:
         """Load any model, and return `work(batch, start)`, where `start` rows came before the batch.
 
-        This runs once in each process. Several threads then call `work` at the same time.
+        This runs once in each process. Several threads then call `work` at the same time. It returns
+        what a `Journal` can keep.
         """
 
 
-def run_job(
-    job: Job[Result],
-    dataset: Dataset,
-    *,
-    workers: int | None = None,
-    label: str = "Working",
-    max_rows: int = BATCH_ROWS,
-    max_bytes: int = BATCH_BYTES,
-) -> Iterator[tuple[pa.RecordBatch, Result]]:
-    """Yield each batch with its result, in order. At most two batches a worker are read ahead."""
-    work = job.build()
+class Item(NamedTuple):
+    """A batch on its way. `result` is None until the work is done or found in the journal."""
 
-    def numbered() -> Iterator[tuple[pa.RecordBatch, int]]:
-        start = 0
-        for batch in dataset.batches(max_rows, max_bytes):
-            yield batch, start
-            start += batch.num_rows
+    rows: pa.RecordBatch
+    start: int
+    key: str | None
+    result: Any
 
-    with _progress(label, dataset.num_rows) as advance:
-        for batch, result in map_in_order(lambda item: (item[0], work(*item)), numbered(), workers):
-            advance(batch.num_rows)
-            yield batch, result
+
+@dataclass(frozen=True)
+class Runner:
+    """Where jobs run, and where their finished batches are kept."""
+
+    workers: int | None = None
+    ray: str | None = None
+    journal: Journal | None = None
+
+    def map(
+        self,
+        job: Job,
+        dataset: Dataset,
+        label: str = "Working",
+        max_rows: int = BATCH_ROWS,
+        max_bytes: int = BATCH_BYTES,
+    ) -> Iterator[tuple[pa.RecordBatch, int, Any]]:
+        """Yield each batch with its start and its result, in order. Only a few batches are read ahead."""
+        settings = fingerprint(job) if self.journal else None
+        items = self._items(dataset.batches(max_rows, max_bytes), settings)
+        if self.ray is None:
+            work = job.build()
+            done = map_in_order(lambda item: (item, item.result or work(*item[:2])), items, self.workers)
+        else:
+            from sumkit.data.ray_runner import map_on_ray
+
+            done = map_on_ray(job, items, self.ray, self.workers)
+        with progress(label, dataset.num_rows) as advance, closing(done):
+            for item, result in done:
+                if self.journal and item.key and item.result is None:
+                    self.journal.put(item.key, result)
+                advance(item.rows.num_rows)
+                yield item.rows, item.start, result
+
+    def _items(self, batches: Iterator[pa.RecordBatch], settings: str | None) -> Iterator[Item]:
+        start, has_resumed = 0, False
+        for rows in batches:
+            key = result = None
+            if self.journal and settings:
+                digest = hashlib.sha256(f"{settings} {start} {rows.schema}".encode())
+                digest.update(as_bytes(rows))
+                result = self.journal.get(key := digest.hexdigest())
+            if result is not None and not has_resumed:
+                has_resumed = True
+                logging.getLogger("sumkit").info("Resuming: rows that an earlier run finished are reused.")
+            yield Item(rows, start, key, result)
+            start += rows.num_rows
+
+
+def as_bytes(rows: pa.RecordBatch) -> pa.Buffer:
+    """A batch as an Arrow stream, which holds its dictionaries too."""
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, rows.schema) as writer:
+        writer.write_batch(rows)
+    return sink.getvalue()
 
 
 @contextmanager
-def _progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal; otherwise a note every ten seconds. Both follow the logger's level."""
-    if logger.isEnabledFor(logging.INFO) and sys.stderr.isatty():
-        from tqdm import tqdm
-        from tqdm.contrib.logging import logging_redirect_tqdm
-
-        with logging_redirect_tqdm([logger]), tqdm(desc=label, total=total, unit=" rows", leave=False) as bar:
-            yield bar.update
-        return
-    done, last_note = 0, time.monotonic()
-
-    def advance(rows: int) -> None:
-        nonlocal done, last_note
-        done += rows
-        if time.monotonic() - last_note >= 10:
-            logger.info("%s: %s%s rows", label, f"{done:,}", f" of {total:,}" if total else "")
-            last_note = time.monotonic()
-
-    yield advance
+def open_runner(workers: int | None, ray: str | None, output: PathLike | None) -> Iterator[Runner]:
+    """A runner for the jobs that make `output`. Without an output that is a file, nothing is kept."""
+    worker_count(workers)
+    with ExitStack() as stack:
+        journal = None
+        if output is not None and (
+            not Path(output).exists() or Path(output).is_file() or Path(output).is_dir()
+        ):
+            folder = stack.enter_context(workspace(output))
+            journal = stack.enter_context(closing(Journal(folder / "batches.sqlite")))
+        yield Runner(workers, ray, journal)

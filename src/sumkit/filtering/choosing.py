@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sumkit.filtering.document import GOVERNOR, Document
+from sumkit.filtering.knapsack import KnapsackPacker
 from sumkit.filtering.outline import CONTEXT
 from sumkit.filtering.packing import Packed, Packer
 from sumkit.filtering.scorers import Lead, Scorer
@@ -37,9 +38,12 @@ class Chooser:
     counter: TokenCounter
     gap: str | None = None
     keep: Sequence[re.Pattern[str]] = ()
+    knapsack: bool = False
 
     def choose(self, document: Document, budget: int, query: str | None = None) -> Choice:
         """Whole sentences if they can use the budget; failing that, pieces of those that are too large."""
+        if self.knapsack:  # It takes each sentence on its own merits.
+            document = document.without_neighbours()
         choice = self._attempt(document, budget, query)
         if choice.packed.tokens < budget / 2 and (pieces := self._cut(document, budget, budget)):
             choice = self._attempt(pieces, budget, query)
@@ -57,8 +61,8 @@ class Chooser:
         ranking = self.scorer.rank(document, query, pinned)
         if not len(ranking.order):  # a text without a single word
             ranking = Lead().rank(document, None, pinned)
-        packed = Packer(document, self.counter, self.gap).pack(ranking, pinned, budget)
-        return Choice(packed, document.units, ranking.scores)
+        packer = (KnapsackPacker if self.knapsack else Packer)(document, self.counter, self.gap)
+        return Choice(packer.pack(ranking, pinned, budget), document.units, ranking.scores)
 
     def _cut(self, document: Document, budget: int, largest: int) -> Document | None:
         """The document with sentences of over `largest` tokens in pieces, or None if it has none."""

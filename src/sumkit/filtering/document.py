@@ -62,7 +62,7 @@ class Document:
         return _sizes(self.texts.kinds, self.units.starts, self.units.ends)
 
     def cut(self, piece_lengths: Ints) -> "Document":
-        """Cut each unit that has a length above 0 into pieces of about that many characters, between words."""
+        """Cut each unit with a length above 0 into pieces of about that many characters, between words."""
         openings = np.zeros(len(self.text), np.bool_)
         _mark_pieces(self.texts.kinds, self.units.starts, self.units.ends, piece_lengths, openings)
         pieces = spans_opening_at(self.texts, openings)
@@ -80,6 +80,10 @@ class Document:
             self.emphasis[origins],
             firsts[self.parts],
         )
+
+    def without_neighbours(self) -> "Document":
+        """The document in which a unit requires only what governs it."""
+        return replace(self, requires=np.where(np.arange(3) == GOVERNOR, self.requires, -1))
 
     def without_structure(self) -> "Document":
         return replace(self, roles=self.roles * 0, requires=np.full_like(self.requires, -1))
@@ -121,7 +125,7 @@ def _mark_pieces(kinds: Ints, starts: Ints, ends: Ints, lengths: Ints, openings:
 
 @kernel
 def missing_for(requires: Ints, kept: Bools, unit: int, found: Ints, limit: int) -> int:
-    """Write `unit` and all that it requires, less what is kept, to `found`. Gives how many, or -1 past `limit`."""
+    """Write `unit` and what it still requires to `found`. Gives how many, or -1 past `limit`."""
     found[0], kept[unit] = unit, True
     count, done = 1, 0
     while done < count <= limit:

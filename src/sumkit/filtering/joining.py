@@ -1,6 +1,7 @@
 """Kept units as one text: verbatim, in order, with paragraphs apart and gaps marked."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -48,6 +49,6 @@ class Joiner:
         if not kept:
             return ""
         parts = [self._indent(kept[0]) * bool(self._whole[kept[0]]), self.unit(kept[0])]
-        for left, right in zip(kept, kept[1:], strict=False):
+        for left, right in pairwise(kept):
             parts += [self.between(left, right), self.unit(right)]
         return "".join(parts)

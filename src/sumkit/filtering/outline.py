@@ -21,7 +21,7 @@ class Outline:
         self.timed = False  # subtitles, whose sentences run across cues
 
     def claim(self, blocks: list[tuple[int, int, int]]) -> None:
-        """Add ordered, trimmed blocks, and hide them from later readers: context as blanks, the rest as filler."""
+        """Add ordered, trimmed blocks. Later readers see context as blanks, and the rest as filler."""
         view, parts, done = self.view, [], 0
         for start, end, role in blocks:
             parts += (view[done:start], (" " if role & CONTEXT else "\0") * (end - start))

@@ -43,13 +43,17 @@ class Packer:
         least = self._measure(required)
         if least.tokens > budget and required:
             raise InputError(
-                f"The {len(pinned)} sentences that `keep` matches take {least.tokens:,} tokens with the headings, "
-                f"labels and sentences they rest on, but the budget is {budget:,}. Raise it, or pin less."
+                f"The {len(pinned)} sentences that `keep` matches take {least.tokens:,} tokens with the "
+                f"headings, labels and sentences they rest on, but the budget is {budget:,}. "
+                "Raise it, or pin less."
             )
+        return self._search(ranking, least, budget)
+
+    def _search(self, ranking: Ranking, least: Packed, budget: int) -> Packed:
         best, allowance = least, budget
         # Parts counted apart may add up to more or less than the whole, so correct by the difference.
         for attempt in range(1, 40):
-            units, expected = self._fill(ranking, required, least.tokens, allowance)
+            units, expected = self._fill(ranking, least.units, least.tokens, allowance)
             packed = best if units == best.units else self._measure(units)
             if packed.tokens > budget:
                 if best is not least:
@@ -124,12 +128,15 @@ class Packer:
         likely = upcoming[: document.sizes[upcoming].cumsum().searchsorted(0.9 * room / self._rate)]
         wanted = {*group, *likely.tolist(), *document.requires[likely].ravel().tolist()} - {-1}
         units = [unit for unit in wanted if unit not in self._costs]
-        # Most tokenizers fold a space into the word after it.
-        texts = [" " * self._follows_a_space[unit] + self._joiner.unit(unit) for unit in units]
-        counts = self._counter.count_many(texts)
+        counts = self._count_each(units)
         self._costs.update(zip(units, counts, strict=True))
         self._counted_tokens += sum(counts) or 1
         self._counted_size += sum([self._sizes[unit] for unit in units])
+
+    def _count_each(self, units: list[int]) -> list[int]:
+        # Most tokenizers fold a space into the word after it.
+        texts = [" " * self._follows_a_space[unit] + self._joiner.unit(unit) for unit in units]
+        return self._counter.count_many(texts)
 
     def _insert(self, chosen: list[int], unit: int) -> int:
         """Add `unit` to the ordered `chosen`, and give the tokens that this adds."""

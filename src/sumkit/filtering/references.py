@@ -19,7 +19,8 @@ _PHRASES = """as a result|in contrast|on the other hand|the latter|the former|fo
 _SELF_CONTAINED = re.compile(
     r"""(?: this\s+(?:\w+\s+)?(?:paper|article|study|work|report|document|chapter|section|guide|review|thesis
             |book|page|project|library|package|tool|agreement|meeting|message|morning|week|month|year|happened)
-        | it(?:\s+(?:is|was|has\s+been|may\s+be|can\s+be)|\s?['’]s)\s+(?:\w+\s+){1,3}(?:that|to|whether) )\b""",
+        | it(?:\s+(?:is|was|has\s+been|may\s+be|can\s+be)|\s?['’]s)
+          \s+(?:\w+\s+){1,3}(?:that|to|whether) )\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _MIX = np.uint64(0x9E3779B97F4A7C15)

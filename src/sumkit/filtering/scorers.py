@@ -1,8 +1,9 @@
 """What a scorer is, and the baselines that any filter should beat."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -17,11 +18,19 @@ class Ranking:
     order: Ints
     scores: Floats
     unbroken: bool = False  # stop at the first unit that does not fit, rather than try the next
+    per_token: bool = True  # a score is the worth of each of the unit's tokens, not of the whole unit
 
 
 class Scorer(Protocol):
     def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
         """Rank the units, given that the `pinned` ones are kept whatever their rank."""
+
+
+@runtime_checkable
+class SentenceClassifier(Scorer, Protocol):
+    """A scorer that reads each sentence on its own, and so is faster when it sees many documents at once."""
+
+    def read_ahead(self, documents: Sequence[Document]) -> None: ...
 
 
 def _by_cost(document: Document, costs: Floats | Ints, unbroken: bool) -> Ranking:
@@ -60,5 +69,20 @@ class Random:
     seed: int = 0
 
     def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
-        generator = np.random.default_rng([self.seed, zlib.crc32(document.text.encode())])
-        return _by_cost(document, generator.random(len(document)), unbroken=False)
+        return _by_cost(document, _lots(document, self.seed), unbroken=False)
+
+
+@dataclass(frozen=True)
+class RandomHalf:
+    """PureText's baseline: each sentence is dropped on the toss of a coin, and the rest is truncated."""
+
+    seed: int = 0
+
+    def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
+        lead = Lead().rank(document, query, pinned)
+        survives = _lots(document, self.seed) < 0.5
+        return Ranking(lead.order[survives[lead.order]], lead.scores * survives, unbroken=True)
+
+
+def _lots(document: Document, seed: int) -> Floats:
+    return np.random.default_rng([seed, zlib.crc32(document.text.encode())]).random(len(document))

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 
 from sumkit.errors import InputError, ModelError, require
 from sumkit.hub import find_file
+from sumkit.text.subwords import bare_tokenizer
 
 DEFAULT_TOKENIZER = "facebook/bart-large-cnn"
 _WORD_BETWEEN_BLANKS = re.compile(r"(?<=\s)\S{1,40}(?=\s)")
@@ -19,6 +20,8 @@ _PART = 10_000
 
 class TokenCounter:
     """Counts the text alone, without the special tokens that a model puts around it."""
+
+    definition: str | None = None  # the text of its tokenizer.json, if it has one
 
     def __init__(self, name: str, count: Callable[[str], int]) -> None:
         self.name = name
@@ -48,6 +51,8 @@ class TokenCounter:
 
     def count_within(self, text: str, limit: int) -> int | None:
         """The count, or None if it is over `limit`. Reads little more of a long text than it must."""
+        if not text:
+            return 0
         length = 6 * limit + 200
         while 2 * length < len(text):
             # A word cut in two can count a little more than the whole word.
@@ -59,26 +64,18 @@ class TokenCounter:
 
 
 class _SubwordCounter(TokenCounter):
-    """Works on its own copy of a tokenizer, since saved ones often pad and truncate."""
-
     def __init__(self, name: str, definition: str) -> None:
         super().__init__(name, self)
-        self._definition = definition
-        self._plain = self._copy()
+        self.definition = definition
+        self._plain = bare_tokenizer(definition)
         self._plain.encode_special_tokens = True
         added = self._plain.get_added_tokens_decoder().values()
         self._specials = [token.content for token in added if token.special]
         self._special_initials = {special[0] for special in self._specials}
 
-    def _copy(self) -> Tokenizer:
-        tokenizer = Tokenizer.from_str(self._definition)
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        return tokenizer
-
     @cached_property
     def _reading_specials(self) -> Tokenizer:
-        return self._copy()
+        return bare_tokenizer(str(self.definition))
 
     def count_many(self, texts: Sequence[str]) -> list[int]:
         counts = [len(ids) for ids in self._plain.encode_batch_fast(list(texts), add_special_tokens=False)]
@@ -90,7 +87,7 @@ class _SubwordCounter(TokenCounter):
         return counts
 
     def count_long(self, text: str) -> int:
-        # Encoding takes hundreds of bytes a token. Parts overlap by a word, so that each join counts as it is.
+        # Encoding takes hundreds of bytes a token. Parts overlap by a word, so that joins count as they are.
         found = (_WORD_BETWEEN_BLANKS.search(text, at, at + _PART) for at in range(_PART, len(text), _PART))
         cuts = [word.span() for word in found if word]
         starts, ends = [0, *(start for start, _ in cuts)], [*(end for _, end in cuts), len(text)]
@@ -125,6 +122,15 @@ def token_counter(tokenizer: Any = None) -> TokenCounter:
         f"A {name} cannot count tokens. Give a hub name, a folder, a tokenizer object, "
         'a tiktoken encoding, a function from text to a count, or "words".'
     )
+
+
+def subword_definition(counter: TokenCounter) -> str:
+    if counter.definition is None:
+        raise ModelError(
+            f"'{counter.name}' can count tokens, but this needs their ids and offsets. "
+            "Give a model or tokenizer that has a tokenizer.json."
+        )
+    return counter.definition
 
 
 def _named(name: str) -> TokenCounter:

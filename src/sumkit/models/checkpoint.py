@@ -9,14 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from sumkit.errors import InputError, ModelError
+from sumkit.filtering.tokens import TokenCounter, subword_definition, token_counter
 from sumkit.hub import find_file
+from sumkit.stored import MANIFEST, read_manifest
+from sumkit.text.subwords import Subwords
 
+OWN_FILTER = "filter"
 _WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
 _SETTINGS = (
     "generation_config.json",
     "tokenizer_config.json",
     "special_tokens_map.json",
     "chat_template.jinja",
+    MANIFEST,
 )
 _OLD_TOKENIZERS = ("vocab.json", "merges.txt", "vocab.txt", "spiece.model", "sentencepiece.bpe.model")
 _WINDOW_NAMES = ("max_encoder_position_embeddings", "max_position_embeddings", "n_positions")
@@ -47,6 +52,7 @@ class Checkpoint:
         if not self._has_tokenizer():
             raise ModelError(f"{self.name} has no tokenizer.json. Save the model's tokenizer in that folder.")
         self.config = self.json("config.json")
+        self.method, self.training = read_manifest(self.folder)
         self.model_type: str = self.config.get("model_type", "unknown")
         # transformers leaves this flag out of the file when it is the default of the model's class.
         self.is_encoder_decoder: bool = self.config.get(
@@ -65,6 +71,21 @@ class Checkpoint:
             raise ModelError(f"Cannot read {file}: {error}. Download or save the model again.") from error
         return {key: value for key, value in entries if value is not None}
 
+    @property
+    def scorer(self) -> str | Path | None:
+        """The filter that the model was trained behind: a scorer's name, or a folder inside its own."""
+        name = self.training.get("scorer")
+        return self.folder / name if name == OWN_FILTER else name
+
+    @cached_property
+    def counter(self) -> TokenCounter:
+        return token_counter(self.name)
+
+    @cached_property
+    def subwords(self) -> Subwords:
+        tidies = self.json("tokenizer_config.json").get("clean_up_tokenization_spaces", False)
+        return Subwords(subword_definition(self.counter), tidies)
+
     @cached_property
     def revision(self) -> str:
         """The hub's commit or, for a folder, a mark that changes whenever its weights or config do."""
@@ -77,6 +98,8 @@ class Checkpoint:
     @cached_property
     def window(self) -> int:
         """The most tokens that the model reads. Its config decides, since a tokenizer may state no limit."""
+        if "source_limit" in self.training:
+            return self.training["source_limit"]
         config = self.config.get("text_config") or self.config.get("encoder") or self.config
         for name in _WINDOW_NAMES:
             if config.get(name):

@@ -10,7 +10,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from sumkit.errors import ModelError
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.decoding import Lengths
-from sumkit.models.subwords import Subwords
+from sumkit.text.subwords import Subwords
 
 _SLOT = "SUMKIT0MESSAGE0SLOT"
 

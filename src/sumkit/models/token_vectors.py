@@ -4,19 +4,18 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from sumkit.data.decoding import replace_surrogates
 from sumkit.errors import InputError, ModelError
 from sumkit.jit import Ints
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.loading import load_model, torch, torch_device
-from sumkit.models.subwords import Subwords
-from sumkit.text.texts import replace_surrogates
 
 _BATCH_TOKENS = {"cpu": 1024, "accelerator": 32768}
 
 
 class TokenVectors:
     def __init__(self, checkpoint: Checkpoint, layer: int, device: str | None) -> None:
-        self._subwords = Subwords(checkpoint)
+        self._subwords = checkpoint.subwords
         depth_name = "n_layers" if "n_layers" in checkpoint.config else "num_hidden_layers"
         if checkpoint.is_encoder_decoder or len(self._subwords.framed([])) != 2:
             raise ModelError(f"BERTScore needs an encoder like BERT, and {checkpoint.name} is not one.")

@@ -1,23 +1,19 @@
-"""A writer turns text that fits its window into a draft summary. A model is one, and so is a function."""
+"""A writer turns text that fits its window into a draft summary."""
 
-import hashlib
 import inspect
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-from sumkit.errors import InputError, ModelError
+from sumkit.errors import ModelError
 from sumkit.filtering.tokens import TokenCounter, token_counter
-from sumkit.models.checkpoint import Checkpoint
-from sumkit.models.decoding import Decoding, Lengths
+from sumkit.metrics.baselines import lead_extracts
+from sumkit.metrics.batch import Batch
 from sumkit.models.endings import count_words
-from sumkit.models.engine import Request, Runtime, open_engine
-from sumkit.models.prompts import ChatPrompt, PrefixPrompt
-from sumkit.models.subwords import Subwords
 
-# About one sentence. Given less, a model can only repeat it or invent.
-_FEWEST_TOKENS = 24
+# An extract's words grow with the cube root of its document's: 66 for 400, and 154 for 5,000.
+_EXTRACT_SCALE = 9
 
 
 class Draft(NamedTuple):
@@ -27,94 +23,61 @@ class Draft(NamedTuple):
     finished: bool
 
 
-class Writer(Protocol):
+class Window:
+    """How much a model reads, and in what form. Unless overridden, anything goes."""
+
     counter: TokenCounter
-    signature: str
-    reads_query: bool
+    reads_query = False
     # A chat model understands a gap mark. An encoder-decoder would only copy it.
-    reads_gaps: bool
+    reads_gaps = False
 
     def room(self, query: str | None) -> int:
         """The most tokens that a document may have."""
+        return sys.maxsize
 
     def size(self, text: str, query: str | None) -> int:
         """How much of that room a text takes, which can differ from its count on its own."""
+        return 0
+
+    def usual_budget(self, text: str) -> int | None:
+        """The budget for a document, if the model has one of its own."""
+        return None
+
+    def laid_out(self, filtered: str) -> str:
+        return filtered
+
+
+class Writer(Window, ABC):
+    signature: str
 
     def is_too_short(self, text: str) -> bool:
         """Whether the text is already as short as a summary by this writer."""
+        return False
 
+    @abstractmethod
     def write(self, texts: Sequence[str], queries: Sequence[str | None]) -> list[Draft]: ...
 
 
-class ModelWriter:
-    """A Hugging Face encoder-decoder or chat model. `raw` applies the same lengths to inputs of any size."""
+class ExtractWriter(Writer):
+    """No model at all: the filter's choice is the summary, one sentence a line."""
 
-    def __init__(
-        self,
-        checkpoint: Checkpoint,
-        runtime: Runtime,
-        options: dict[str, Any],
-        lengths: Lengths,
-        instruction: str | None = None,
-        raw: bool = False,
-    ) -> None:
-        self._checkpoint, self._lengths, self._raw = checkpoint, lengths, raw
-        self._subwords = Subwords(checkpoint)
-        self.counter = token_counter(checkpoint.name)
-        self.reads_query = self.reads_gaps = is_chat = not checkpoint.is_encoder_decoder
-        self._prompt = (
-            ChatPrompt(checkpoint, self._subwords, instruction, lengths)
-            if is_chat
-            else PrefixPrompt(checkpoint, self._subwords, instruction)
-        )
-        self._decoding = replace(Decoding.saved_in(checkpoint.generation), **options)
-        self._engine = open_engine(checkpoint, runtime, sampling=bool(self._decoding.temperature))
+    signature = "model:extractive"
 
-        # A chat model's answer shares the window, so space is set aside at a rate that few scripts exceed.
-        ceiling = checkpoint.window // 2 if is_chat else checkpoint.output_window - 1
-        self._longest = lengths.apply(self._decoding, 4, ceiling).max_new_tokens
-        self._window = checkpoint.window - (self._longest if is_chat else 0)
+    def __init__(self, tokenizer: Any, max_words: int | None, language: str | None) -> None:
+        words = TokenCounter("words", count_words)
+        self.counter = words if tokenizer is None else token_counter(tokenizer)
+        self._max_words, self._language = max_words, language
 
-        # Lengths in words stand in the signature as words, because their tokens vary with the text.
-        stated = replace(lengths, min_words=None, max_words=None).apply(self._decoding, 1, ceiling)
-        parts = [f"model:{checkpoint.name}@{checkpoint.revision}", self._engine.signature, str(stated)]
-        if self._prompt.wording:
-            parts.append(f"prompt:{hashlib.sha256(ascii(self._prompt.wording).encode()).hexdigest()[:8]}")
-        self.signature = "|".join(parts)
-
-    def room(self, query: str | None) -> int:
-        room = self._window - self._overhead(query)
-        if room < 1:
-            raise InputError(
-                f"The prompt and query take {self._overhead(query):,} of the {self._window:,} tokens that "
-                f"{self._checkpoint.name} reads, which leaves none for the document. Shorten them."
-            )
-        return room
-
-    def size(self, text: str, query: str | None) -> int:
-        return len(self._prompt.ids(text, query)) - self._overhead(query)
-
-    def is_too_short(self, text: str) -> bool:
-        return len(self._subwords.plain(text)) <= max(self._decoding.min_new_tokens, _FEWEST_TOKENS)
+    def usual_budget(self, text: str) -> int:
+        return self._max_words or max(round(_EXTRACT_SCALE * self.counter.count_long(text) ** (1 / 3)), 1)
 
     def write(self, texts: Sequence[str], queries: Sequence[str | None]) -> list[Draft]:
-        requests = [self._request(text, query) for text, query in zip(texts, queries, strict=True)]
-        return [Draft(self._subwords.text(ids), ended) for ids, ended in self._engine.generate(requests)]
-
-    def _overhead(self, query: str | None) -> int:
-        # Measured around a one-token text, since the spaces on either side of nothing would merge.
-        return len(self._prompt.ids("a", query)) - len(self._subwords.plain("a"))
-
-    def _request(self, text: str, query: str | None) -> Request:
-        ids = self._prompt.ids(text, query)
-        if len(ids) > self._window:
-            raise InputError(f"An input of {len(ids):,} tokens is over the window of {self._window:,}.")
-        tokens = len(ids) - self._overhead(query)
-        decoding = self._lengths.apply(self._decoding, tokens / max(count_words(text), 1), self._longest)
-        return Request(ids, decoding if self._raw else self._lengths.relax(decoding, tokens))
+        batch = Batch(texts)
+        extracts = lead_extracts(batch, batch.columns[0], sys.maxsize, self._language)
+        return [Draft(extract.text, True) for extract in extracts]
 
 
-class FunctionWriter:
+class FunctionWriter(Writer):
     """Any function from text to text. It gets the query too if it has a parameter named `query`."""
 
     reads_gaps = True
@@ -128,15 +91,6 @@ class FunctionWriter:
             self.reads_query = "query" in inspect.signature(function).parameters
         except ValueError:
             self.reads_query = False
-
-    def room(self, query: str | None) -> int:
-        return sys.maxsize
-
-    def size(self, text: str, query: str | None) -> int:
-        return 0  # It has no window of its own to overflow.
-
-    def is_too_short(self, text: str) -> bool:
-        return False
 
     def write(self, texts: Sequence[str], queries: Sequence[str | None]) -> list[Draft]:
         return [Draft(self._call(text, query), True) for text, query in zip(texts, queries, strict=True)]

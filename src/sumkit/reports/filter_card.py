@@ -2,9 +2,9 @@
 
 import sumkit
 from sumkit.analysis.filter_trial import SCORERS, FilterTraining
-from sumkit.filtering.coverage.model import FORMAT_VERSION
 from sumkit.filtering.coverage.training import FEWEST_DOCUMENTS
 from sumkit.reports.tables import Cell, Table, number, to_markdown
+from sumkit.stored import FORMAT_VERSION
 
 VERDICTS = {
     "better": "The new filter is better than the built-in one on these documents.",
@@ -28,8 +28,8 @@ def trial_table(result: FilterTraining) -> Table:
         for trial in result.trials
     ]
     note = (
-        "Retention is the share (×100) of the summary's bigrams that the kept text holds, on held-out documents "
-        f"of over twice the budget, in {result.tokenizer} tokens. The oracle has seen the summary."
+        "Retention is the share (×100) of the summary's bigrams that the kept text holds, on held-out "
+        f"documents of over twice the budget, in {result.tokenizer} tokens. The oracle has seen the summary."
     )
     return Table("Retention", ["budget", "documents", *SCORERS, "new − built-in"], rows, note)
 
@@ -45,17 +45,17 @@ def filter_card(result: FilterTraining, notes: str) -> str:
     ]
     sections = [
         "# A sumkit coverage filter",
-        "It estimates which words and word pairs of a document will reach its summary, and keeps the sentences "
-        "that cover the most of them per token. Pass this folder as `--scorer`, or as `Filter(scorer=...)`.",
+        "It estimates which words and word pairs of a document will reach its summary, and keeps the "
+        "sentences that cover the most of them per token. Pass this folder as `--scorer`.",
         f"Format version {FORMAT_VERSION}. Trained by sumkit {sumkit.__version__} with seed {result.seed}.",
         to_markdown(Table("Training data", ["dataset", "rows", "trained on", "held out"], rows)),
         notes,
         *([to_markdown(trial_table(result)), VERDICTS[result.verdict]] if result.trials else []),
         "## What is inside",
-        "Word statistics of the training text are inside: for each stemmed word and word pair found in at least "
-        f"{FEWEST_DOCUMENTS} documents, a hash, how common it was, and how often it reached the summaries. "
+        "Word statistics of the training text are inside: for each stemmed word and word pair found in "
+        f"{FEWEST_DOCUMENTS} documents or more, a hash, how common it was and how often summaries had it. "
         "No sentence is stored, but anyone with this folder can test whether a given word or name was there. "
-        "Share it as you would share the text's vocabulary. The rest is two sets of decision trees, as arrays. "
+        "Share it as you would share the text's vocabulary. The rest is two sets of decision trees. "
         "Loading runs no code from the folder.",
     ]
     return "\n\n".join(section.strip() for section in sections if section) + "\n"

@@ -18,53 +18,34 @@ BESIDE_ORDINAL = 16  # shows that the number next to it is an ordinal: "am 3.", 
 LOWER_CASED = 8  # how far the flags are shifted for a word's spelling in all-lower-case text
 
 # Where a stop after a short number usually makes an ordinal.
-ORDINAL_LANGUAGES = frozenset(
-    [
-        "bs",
-        "cs",
-        "da",
-        "de",
-        "et",
-        "fi",
-        "hr",
-        "hu",
-        "is",
-        "lv",
-        "nb",
-        "nn",
-        "no",
-        "pl",
-        "sk",
-        "sl",
-        "sr",
-        "tr",
-    ]
-)
+ORDINAL_LANGUAGES = frozenset("bs cs da de et fi hr hu is lv nb nn no pl sk sl sr tr".split())  # noqa: SIM905
 
 _WORDS = {
     "en": {
-        TITLE: """Mr Mrs Ms Messrs Dr Drs Prof Rev Fr Gen Lt Col Maj Capt Cmdr Sgt Cpl Pvt Adm Gov Sen Sens Rep
-            Reps Pres Hon Supt Det Insp Mt e.g i.e eg ie cf viz vs v""",
+        TITLE: """Mr Mrs Ms Messrs Dr Drs Prof Rev Fr Gen Lt Col Maj Capt Cmdr Sgt Cpl Pvt Adm Gov Sen Sens
+            Rep Reps Pres Hon Supt Det Insp Mt e.g i.e eg ie cf viz vs v""",
         ABBREVIATION: """etc al co Corp Inc Ltd Bros Jr Sr Esq st Ave Blvd Rd ft dept Univ Assn approx est esp
             incl resp misc Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec Tue Tues Thu Thurs Fri Calif Fla
             Conn Mich Minn Tenn Ariz Colo Okla oz lb lbs tsp tbsp hr hrs sq spp sp var ed eds ibid Proc Natl
             Acad Sci Phys Chem Biol Supp Cir Ct App Stat""",
         NUMBERING: """no nos fig figs eq eqs eqn ref refs vol vols pp sec sect ch chap art para tab ca op ext
             tel min max ver rev pt Rs""",
-        STARTER: """A An The This That These Those There Here It Its He She They We You I His Her Their Our My
-            Your But And Or So Yet However Then Now If When While Although Though Because Since As After Before
-            In On At For With By From To Of What Who Why How Where Which Do Does Did Is Are Was Were Can Could
-            Would Should Some Many Most All Both Each One No Not Also Thus Therefore Meanwhile Moreover
-            Furthermore Finally Instead Still Such Despite During According Please Let Once Even Other""",
+        STARTER: """A An The This That These Those There Here It Its He She They We You I His Her Their Our
+            My Your But And Or So Yet However Then Now If When While Although Though Because Since As After
+            Before In On At For With By From To Of What Who Why How Where Which Do Does Did Is Are Was Were
+            Can Could Would Should Some Many Most All Both Each One No Not Also Thus Therefore Meanwhile
+            Moreover Furthermore Finally Instead Still Such Despite During According Please Let Once Even
+            Other""",
     },
     "de": {
         TITLE: "Hr Hrn Frl bzw vgl sog ggf inkl evtl zzgl bspw geb gest Dipl Ing z.B d.h",
         ABBREVIATION: "usw Chr Jh Jhd Mio Mrd Str Okt Dez Hrsg lat griech engl franz insb",
         NUMBERING: "Nr Abs Abb Bd Kap Ziff",
-        STARTER: """Der Die Das Ein Eine Er Sie Es Wir Ich Im Am Auch Aber Doch Und Dann Danach Dabei Damit Daher
-            Diese Dieser Dieses Nach Bei Mit Von Für Als Wenn Seit Zu Um Aus Auf Sein Seine Ihr Ihre Man""",
-        BESIDE_ORDINAL: """im vom zum zur beim dem den der des das seinem seinen ihrem ihren Januar Jänner Februar
-            März Mai Juni Juli Oktober Dezember Jahrhundert Jahrhunderts Jahrtausend""",
+        STARTER: """Der Die Das Ein Eine Er Sie Es Wir Ich Im Am Auch Aber Doch Und Dann Danach Dabei Damit
+            Daher Diese Dieser Dieses Nach Bei Mit Von Für Als Wenn Seit Zu Um Aus Auf Sein Seine Ihr Ihre
+            Man""",
+        BESIDE_ORDINAL: """im vom zum zur beim dem den der des das seinem seinen ihrem ihren Januar Jänner
+            Februar März Mai Juni Juli Oktober Dezember Jahrhundert Jahrhunderts Jahrtausend""",
     },
     "fr": {
         TITLE: "MM Mme Mmes Mlle Mgr Pr Ste",

@@ -75,7 +75,7 @@ def _word_before(chars: Ints, kinds: Ints, start: int, position: int) -> tuple[i
 
 @kernel
 def _tail(chars: Ints, kinds: Ints, stop: int, end: int) -> tuple[int, int]:
-    """The end of the stops, closing quotes and footnote marks from `stop` on, and how many stops there are."""
+    """The end of the stops, closing quotes and footnote marks from `stop` on, and the number of stops."""
     position, stops = stop, 0
     while position < end:
         ahead = skip_blanks(kinds, position, end)
@@ -117,7 +117,7 @@ def _inside_a_name(chars: Ints, kinds: Ints, start: int, word: int, next_end: in
 
 @kernel
 def judge_stop(chars: Ints, kinds: Ints, start: int, stop: int, end: int, clues: Clues) -> tuple[int, bool]:
-    """For a stop in the sentence that began at `start`: where its tail ends, and whether the sentence does."""
+    """For a stop in the sentence that began at `start`: where its tail ends, and if the sentence does."""
     tail, stops = _tail(chars, kinds, stop, end)
     if tail == end:
         return tail, False

@@ -1,6 +1,5 @@
 """A batch of texts as flat arrays, and spans of it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -9,8 +8,6 @@ import numpy as np
 
 from sumkit.jit import Ints
 from sumkit.text.characters import code_points, kinds_of
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Texts:
@@ -48,8 +45,3 @@ class Spans:
         return list(
             zip((self.starts[own] - origin).tolist(), (self.ends[own] - origin).tolist(), strict=True)
         )
-
-
-def replace_surrogates(text: str) -> tuple[str, int]:
-    """Replace each half of a broken emoji, which no tokenizer or file accepts, and count them."""
-    return (text, 0) if text.isascii() else _SURROGATE.subn("\ufffd", text)

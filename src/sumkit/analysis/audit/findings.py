@@ -126,8 +126,9 @@ def _length(part: Part, arguments: Arguments) -> Iterator[Finding]:
         return
     opening = sum(part.content_by_tenth[:3])
     figures = (
-        f"{over:.0%} of documents exceed {arguments.window}, and truncation loses {loss:.0%} of the word pairs "
-        f"that summaries take from them. {opening:.0%} of those pairs lie in a document's first 30%."
+        f"{over:.0%} of documents exceed {arguments.window}, and truncation loses {loss:.0%} of the "
+        f"word pairs that summaries take from them. {opening:.0%} of those pairs lie in a document's "
+        "first 30%."
     )
     if loss >= 0.1:
         yield Finding(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,7 @@ from sumkit.analysis.audit.content import locate_content
 from sumkit.analysis.audit.duplicates import fingerprints
 from sumkit.analysis.audit.measures import BASELINE_KINDS, BASELINES, COPYING
 from sumkit.analysis.audit.numbers import unsupported_numbers
-from sumkit.data.columns import Columns, row_ids
+from sumkit.data.columns import Columns
 from sumkit.metrics.baselines import lead_extracts, oracle_extracts
 from sumkit.metrics.batch import Batch
 from sumkit.metrics.continuity import Continuity
@@ -22,25 +22,18 @@ from sumkit.metrics.rouge import Rouge
 Arrays = dict[str, NDArray[Any]]
 
 
-class Profile(NamedTuple):
-    ids: pa.Array
-    groups: list[str]
-    values: Arrays
-
-
 @dataclass(frozen=True)
 class ProfileJob:
     """Gives lengths and fingerprints, and of the measures and per-row faults those that are `wanted`."""
 
     columns: Columns
     wanted: frozenset[str]
-    group_column: str | None = None
     language: str | None = None
 
-    def build(self) -> Callable[[pa.RecordBatch, int], Profile]:
+    def build(self) -> Callable[[pa.RecordBatch, int], Arrays]:
         return self._profile
 
-    def _profile(self, rows: pa.RecordBatch, start: int) -> Profile:
+    def _profile(self, rows: pa.RecordBatch, start: int) -> Arrays:
         documents = self.columns.documents(rows)
         summaries = self.columns.summaries(rows) if self.columns.summary else [""] * len(documents)
         batch = Batch(documents, summaries, first_row=start)
@@ -61,8 +54,7 @@ class ProfileJob:
                 list(map(bool, map(unsupported_numbers, documents, summaries)))
             )
             values["unsupported_number"] &= ~incomplete
-        groups = [name.strip() for name in row_ids(rows, self.group_column, 0)] if self.group_column else []
-        return Profile(pa.array(self.columns.ids(rows, start), pa.large_string()), groups, values)
+        return values
 
     def _measures(self, batch: Batch) -> Arrays:
         documents, summaries = batch.columns

@@ -9,6 +9,7 @@ from sumkit.analysis.audit.measures import MEASURES
 from sumkit.analysis.audit.results import Part, Results
 from sumkit.analysis.audit.survey import Source, Survey, survey
 from sumkit.analysis.audit.window import Window, revisit
+from sumkit.data.runner import Runner
 from sumkit.errors import InputError
 from sumkit.jit import Ints
 from sumkit.metrics.scores import signature
@@ -25,11 +26,11 @@ def run_audit(
     seed: int,
     similarity: float,
     language: str | None,
-    workers: int | None,
+    runner: Runner,
 ) -> Results:
     if sample < 1 or seed < 0:
         raise InputError(f"The sample must be 1 row or more and the seed 0 or more, not {sample} and {seed}.")
-    found = survey(sources, {*MEASURES, *FAULTS}, similarity=similarity, language=language, workers=workers)
+    found = survey(sources, {*MEASURES, *FAULTS}, runner, similarity=similarity, language=language)
     flags, others = find_faults(found)
     picked = pick_rows(found, flags, others)
 
@@ -49,7 +50,7 @@ def run_audit(
     for _, chosen in groups.values():
         measured[chosen] = True
     shown[[row for _, *rows in picked for row in rows if row >= 0]] = True
-    texts = revisit(found, window, measured, shown, workers)
+    texts = revisit(found, window, measured, shown, runner.workers)
 
     by_split = {name: Part.of(found, flags, *rows) for name, rows in splits.items()}
     by_group = {name: Part.of(found, flags, *rows) for name, rows in groups.items()}

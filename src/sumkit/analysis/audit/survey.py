@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from sumkit.analysis.audit.duplicates import cluster_rows
 from sumkit.analysis.audit.profile import Arrays, ProfileJob
-from sumkit.data.columns import Columns, find_column, find_columns
+from sumkit.data.columns import Columns, find_column, find_columns, row_ids
 from sumkit.data.dataset import Dataset
-from sumkit.data.runner import run_job
+from sumkit.data.runner import Runner
 from sumkit.errors import InputError
 from sumkit.jit import Ints
 
@@ -69,10 +69,10 @@ class Survey:
 def survey(
     sources: list[Source],
     wanted: Iterable[str],
+    runner: Runner,
     *,
     similarity: float = SIMILARITY,
     language: str | None = None,
-    workers: int | None = None,
 ) -> Survey:
     if not 0.5 <= similarity <= 1:
         raise InputError(
@@ -83,15 +83,16 @@ def survey(
     codes: dict[str, int] = {}
     ids, bounds = [], [0]
     for source in sources:
-        job = ProfileJob(source.columns, frozenset(wanted), source.group_column, language)
+        job = ProfileJob(source.columns, frozenset(wanted), language)
         bounds.append(bounds[-1])
-        for _, profile in run_job(job, source.dataset, workers=workers, label=f"Measuring {source.name}"):
-            groups = np.array([codes.setdefault(name, len(codes)) for name in profile.groups], np.int32)
-            last = profile.values | {"group": groups}
+        for rows, start, measured in runner.map(job, source.dataset, f"Measuring {source.name}"):
+            names = row_ids(rows, source.group_column, 0) if source.group_column else []
+            groups = np.array([codes.setdefault(name.strip(), len(codes)) for name in names], np.int32)
+            last = measured | {"group": groups}
             for name, column in last.items():
                 buffers[name] += column.tobytes()
-            ids.append(profile.ids)
-            bounds[-1] += len(profile.ids)
+            ids.append(pa.array(source.columns.ids(rows, start), pa.large_string()))
+            bounds[-1] += rows.num_rows
         if bounds[-1] == bounds[-2]:
             raise InputError(f"{source.dataset.name} has no rows.")
     values = {

@@ -11,7 +11,7 @@ import pyarrow as pa
 from sumkit.analysis.audit.content import locate_content
 from sumkit.analysis.audit.survey import Survey
 from sumkit.data.columns import Columns
-from sumkit.data.runner import run_job
+from sumkit.data.runner import Runner
 from sumkit.errors import InputError, ModelError
 from sumkit.filtering.tokens import TokenCounter, token_counter
 from sumkit.jit import Bools, Floats
@@ -89,7 +89,7 @@ def revisit(survey: Survey, window: Window, measured: Bools, shown: Bools, worke
     parts, texts = [], {}
     for source, start, end in zip(survey.sources, survey.bounds, survey.bounds[1:], strict=False):
         job = _RevisitJob(source.columns, window, measured[start:end], shown[start:end])
-        for _, (values, found) in run_job(job, source.dataset, workers=workers, label="Counting tokens"):
+        for _, _, (values, found) in Runner(workers).map(job, source.dataset, "Counting tokens"):
             parts.append(values)
             texts |= {start + row: pair for row, pair in found.items()}
     for name, values in zip(("over_window", "truncation_loss"), np.concatenate(parts, axis=1), strict=True):

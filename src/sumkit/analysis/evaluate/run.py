@@ -12,7 +12,7 @@ from sumkit.analysis.evaluate.outside import listed
 from sumkit.analysis.evaluate.results import Results
 from sumkit.analysis.evaluate.scoring import Scoring
 from sumkit.data.dataset import Dataset
-from sumkit.data.runner import run_job
+from sumkit.data.runner import Runner
 from sumkit.errors import InputError
 from sumkit.jit import Bools
 from sumkit.metrics.scores import Columns, Scores, join_columns, signature
@@ -32,7 +32,7 @@ def run_evaluation(
     *,
     baseline: str,
     seed: int,
-    workers: int | None,
+    runner: Runner,
     corpus_measure: CorpusMeasure | None = None,
 ) -> Results:
     """Score `joined`, which was made from `source`. `given` names the systems of `scoring.layout`."""
@@ -43,7 +43,8 @@ def run_evaluation(
     parts: dict[str, list[Columns]] = {name: [] for name in names}
     summaries: dict[str, list[str]] = {name: [] for name in names}
     references: list[list[str]] = []
-    for _, batch in run_job(scoring, joined, workers=workers, label="Scoring"):
+    for result in runner.map(scoring, joined, "Scoring"):
+        batch = scoring.with_texts(*result)
         ids += batch.ids
         fact_parts.append(batch.facts)
         picker.add(batch)

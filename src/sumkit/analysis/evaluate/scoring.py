@@ -17,6 +17,8 @@ from sumkit.metrics.rouge import Rouge
 from sumkit.metrics.scores import Columns
 
 LEAD, ORACLE = "lead-3", "oracle"
+# The built-in systems' summaries, then the measures and facts of `Scored`.
+Measured = tuple[list[list[str]], list[Columns], Columns]
 
 
 @dataclass(frozen=True)
@@ -46,13 +48,21 @@ class Scoring:
         measures = (self.rouge, self.extractivity, self.continuity) if self.copying else (self.rouge,)
         return [measure.signature for measure in measures]
 
-    def build(self) -> Callable[[pa.RecordBatch, int], Scored]:
+    def build(self) -> Callable[[pa.RecordBatch, int], Measured]:
         return self._score
 
-    def _score(self, rows: pa.RecordBatch, start: int) -> Scored:
-        references = self._references(rows)
-        summaries = [texts(rows, column) for column in self.layout.systems]
+    def with_texts(self, rows: pa.RecordBatch, start: int, measured: Measured) -> Scored:
+        """The job's result leaves out the texts that the rows hold, so that it is small to send and keep."""
+        (documents, references, summaries), (extracts, measures, facts) = self._texts(rows), measured
+        ids = row_ids(rows, self.layout.id, start)
+        return Scored(ids, documents, references, summaries + extracts, measures, facts)
+
+    def _texts(self, rows: pa.RecordBatch) -> tuple[list[str] | None, list[list[str]], list[list[str]]]:
         documents = texts(rows, self.layout.document) if self.layout.document else None
+        return documents, self._references(rows), [texts(rows, column) for column in self.layout.systems]
+
+    def _score(self, rows: pa.RecordBatch, start: int) -> Measured:
+        documents, references, summaries = self._texts(rows)
         if documents and self.built_in:
             summaries += self._extracts(Batch(documents, references, first_row=start))
         copied_from = [documents] if documents and self.copying else []
@@ -82,7 +92,7 @@ class Scoring:
                 runs = self.continuity.score(batch, sources, system, answers).columns
                 own |= _without({"continuity": runs.pop("continuity")}, no_document)
                 own |= _without(runs, no_document | no_reference)
-        return Scored(row_ids(rows, self.layout.id, start), documents, references, summaries, measures, facts)
+        return summaries[len(self.layout.systems) :], measures, facts
 
     def _references(self, rows: pa.RecordBatch) -> list[list[str]]:
         if not self.layout.lists_are_references:

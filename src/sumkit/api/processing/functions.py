@@ -18,6 +18,8 @@ def filter_dataset(
     output: PathLike | IO[bytes] | None = None,
     tokenizer: Any = None,
     scorer: Any = "coverage",
+    selector: str | None = None,
+    filtration: float = 0,
     query: str | None = None,
     query_column: str | None = None,
     keep: Patterns = None,
@@ -35,6 +37,7 @@ def filter_dataset(
     config: str | None = None,
     split: str | None = None,
     workers: int | None = None,
+    ray: str | None = None,
 ) -> Outcome:
     """Filter each document of `data` to `budget`, or all of them to one `shared_budget`.
 
@@ -44,13 +47,15 @@ def filter_dataset(
         a single result in `.result`.
     as_json: write one JSON value to the stream.
     html: a page that shows what was kept of a single document.
+    ray: the address of a Ray cluster to run a dataset's batches on.
     """
-    task = Filtering(
-        budget, tokenizer, keep, {"scorer": scorer, "gap": gap, "language": language, "seed": seed}
-    )
+    options = {"scorer": scorer, "selector": selector, "filtration": filtration, "gap": gap}
+    task = Filtering(budget, tokenizer, keep, options | {"language": language, "seed": seed})
     reading = {"limit": limit, "skip_bad_rows": skip_bad_rows, "config": config, "split": split}
     source = Source(data, query, query_column, document_column, id_column, reading)
-    return process(task, source, Destination(output, output_column, as_json, html), shared_budget, workers)
+    return process(
+        task, source, Destination(output, output_column, as_json, html), shared_budget, workers, ray
+    )
 
 
 def summarize_dataset(
@@ -72,6 +77,7 @@ def summarize_dataset(
     config: str | None = None,
     split: str | None = None,
     workers: int | None = None,
+    ray: str | None = None,
     **settings: Any,
 ) -> Outcome:
     """Summarize each document of `data`, or with `shared_budget` write one summary of them all.
@@ -81,8 +87,15 @@ def summarize_dataset(
     """
     from sumkit.api.processing.summarizing import Summarizing
 
-    task = Summarizing(keep, {"model": model, "threads": workers} | settings)
+    task = Summarizing(keep, {"model": model} | settings, settings.get("threads", None if ray else workers))
     reading = {"limit": limit, "skip_bad_rows": skip_bad_rows, "config": config, "split": split}
     source = Source(data, query, query_column, document_column, id_column, reading)
     # The model spreads each batch over the cores itself, so batches go one at a time.
-    return process(task, source, Destination(output, output_column, as_json, html), shared_budget, workers=1)
+    return process(
+        task,
+        source,
+        Destination(output, output_column, as_json, html),
+        shared_budget,
+        workers if ray else 1,
+        ray,
+    )

@@ -1,6 +1,7 @@
 """What a run of `filter_dataset` or `summarize_dataset` did."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -27,18 +28,10 @@ class Outcome:
     kept_characters: int = 0
     stop_reasons: Counter[str] = field(default_factory=Counter)
 
-    def count(self, result: Any) -> None:
-        """Add a Selection or a Summary. Characters stand in for tokens, which are slow to count."""
-        selection = selection_of(result)
-        self.rows += 1
-        self.characters += len(selection.document)
-        self.kept_characters += len(selection.text)
-        if not selection.document or selection.document.isspace():
-            self.empty_rows += 1
-        elif selection.text == selection.document:
-            self.whole_rows += 1
-        if result is not selection:
-            self.stop_reasons[result.stop_reason] += 1
+    def add(self, counts: dict[str, Any]) -> None:
+        """Add what `tally` counted."""
+        for name, count in counts.items():
+            setattr(self, name, getattr(self, name) + (Counter(count) if isinstance(count, dict) else count))
 
     @property
     def kept_share(self) -> float:
@@ -78,6 +71,20 @@ class Outcome:
             return f"Kept the whole text, which fits: {spent}."
         kept = sum(sentence.kept for sentence in selection.sentences)
         return f"Kept {kept:,} of {len(selection.sentences):,} sentences, {share} of the text, in {spent}."
+
+
+def tally(results: Sequence[Any]) -> dict[str, Any]:
+    """Counts of Selections or Summaries. Characters stand in for tokens, which are slow to count."""
+    selections = list(map(selection_of, results))
+    filled = [own for own in selections if own.document and not own.document.isspace()]
+    return {
+        "rows": len(results),
+        "empty_rows": len(results) - len(filled),
+        "whole_rows": sum(own.text == own.document for own in filled),
+        "characters": sum(len(own.document) for own in selections),
+        "kept_characters": sum(len(own.text) for own in selections),
+        "stop_reasons": Counter(own.stop_reason for own in results if not isinstance(own, Selection)),
+    }
 
 
 def selection_of(result: Any) -> Selection:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from sumkit.api.processing.outcome import Outcome, selection_of
+from sumkit.api.processing.outcome import Outcome, selection_of, tally
 from sumkit.api.processing.request import Destination, Source
 from sumkit.api.processing.tasks import Task, Worker
 from sumkit.data.atomic import PathLike, check_outputs, write_text
@@ -18,9 +18,13 @@ from sumkit.errors import InputError
 logger = logging.getLogger("sumkit")
 
 
-def process(task: Task, source: Source, to: Destination, shared_budget: bool, workers: int | None) -> Outcome:
+def process(
+    task: Task, source: Source, to: Destination, shared_budget: bool, workers: int | None, ray: str | None
+) -> Outcome:
     if source.query is not None and source.query_column is not None:
         raise InputError("Give --query or --query-column, not both.")
+    if ray is not None and (shared_budget or is_single_document(source.data)):
+        raise InputError("--ray spreads the rows of a dataset, but this is one text. Leave it out.")
     if is_single_document(source.data):
         outcome = _document(task, source, to)
     elif shared_budget:
@@ -30,7 +34,7 @@ def process(task: Task, source: Source, to: Destination, shared_budget: bool, wo
     else:
         from sumkit.api.processing.rows import process_rows
 
-        outcome = process_rows(task, source, to, workers)
+        outcome = process_rows(task, source, to, workers, ray)
         logger.info("%s", outcome)
     return outcome
 
@@ -66,9 +70,10 @@ def _one_result(
 ) -> Outcome:
     _check_outputs(to, inputs)
     worker = task.load()
+    task.announce()
     result = work(worker)
     outcome = Outcome(result, signature=worker.signature)
-    outcome.count(result)
+    outcome.add(tally([result]))
     logger.info("%s", outcome)  # First, because filtered text does not end its line.
     selection, name = selection_of(result), replace_surrogates(name)[0]
     if to.stream is not None:

@@ -1,6 +1,6 @@
 """Filtering or summarizing every row of a dataset, or every file of a folder."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,19 +9,20 @@ from typing import IO, Any
 import pyarrow as pa
 
 from sumkit.api.filter import MOST_CHARACTERS
-from sumkit.api.processing.outcome import Outcome
+from sumkit.api.processing.outcome import Outcome, tally
 from sumkit.api.processing.request import Destination, Source
 from sumkit.api.processing.tasks import Task
 from sumkit.data.atomic import PathLike, atomic_folder, check_outputs, write_text
 from sumkit.data.columns import Columns, find_column, find_columns, texts
 from sumkit.data.dataset import Dataset, Documents
-from sumkit.data.runner import run_job
+from sumkit.data.journal import state_of
+from sumkit.data.runner import open_runner
 from sumkit.data.sources import open_dataset
 from sumkit.data.writers import open_json_writer, open_writer
 from sumkit.errors import InputError
 
 Write = Callable[[pa.RecordBatch], None]
-Done = tuple[Sequence[Any], str | None]  # A batch's results, and the signature of what made them.
+Done = tuple[list[str], dict[str, Any], str | None]  # A batch's texts, their tally and their signature.
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,14 @@ class RowsJob:
     columns: Columns
     query: str | None
     query_column: str | None
+    made_with: list[Any]  # Only for the fingerprint: what changes when a model or filter does.
+
+    @property
+    def can_use_gpu(self) -> bool:
+        return self.task.can_use_gpu
 
     def build(self) -> Callable[[pa.RecordBatch, int], Done]:
         each, _, signature = self.task.load()
-        each([""], [self.query])  # Fails here if the query is at fault, rather than a row.
 
         def work(batch: pa.RecordBatch, start: int) -> Done:
             documents = self.columns.documents(batch)
@@ -42,13 +47,14 @@ class RowsJob:
             if self.query_column is not None:
                 queries = [query.strip() or None for query in texts(batch, self.query_column)]
             try:
-                return each(documents, queries), signature
+                results = each(documents, queries)
             except InputError as error:
                 if batch.num_rows == 1:
                     raise InputError(f"{self._name_row(batch, start)}: {error}") from error
                 for row in range(batch.num_rows):  # Find the row to name.
                     work(batch.slice(row, 1), start + row)
                 raise
+            return [result.text for result in results], tally(results), signature
 
         return work
 
@@ -61,30 +67,28 @@ def open_source(source: Source) -> Dataset:
     return open_dataset(source.data, **source.reading)
 
 
-def process_rows(task: Task, source: Source, to: Destination, workers: int | None) -> Outcome:
+def process_rows(
+    task: Task, source: Source, to: Destination, workers: int | None, ray: str | None
+) -> Outcome:
     dataset = open_source(source)
     if to.column in dataset.column_names:
         raise InputError(
             f"{dataset.name} already has a column {to.column!r}. Name another with --output-column."
         )
     query_column = source.query_column and find_column(dataset, source.query_column, "--query-column")
-    job = RowsJob(task, dataset.name, _columns(dataset, source), source.query, query_column)
+    columns, worker = _columns(dataset, source), task.load()
+    worker.each([""], [source.query])  # Fails here if the query is at fault, rather than a row.
+    task.announce()
+    made_with = [worker.signature, *map(state_of, task.files)]
+    job = RowsJob(task, dataset.name, columns, source.query, query_column, made_with)
     schema = dataset.schema.append(pa.field(to.column, pa.string()))
     outcome = Outcome()
-    with _open_output(to, dataset, schema, outcome) as write:
-        for batch, (results, signature) in run_job(
-            job,
-            dataset,
-            workers=workers,
-            label=task.label,
-            max_rows=task.batch_rows,
-            max_bytes=task.batch_bytes,
-        ):
-            added = pa.array([result.text for result in results], pa.string())
-            write(pa.record_batch([*batch.columns, added], schema=schema))
+    with open_runner(workers, ray, to.path) as runner, _open_output(to, dataset, schema, outcome) as write:
+        done = runner.map(job, dataset, task.label, task.batch_rows, task.batch_bytes)
+        for batch, _, (added, counts, signature) in done:
+            write(pa.record_batch([*batch.columns, pa.array(added, pa.string())], schema=schema))
+            outcome.add(counts)
             outcome.signature = signature
-            for result in results:
-                outcome.count(result)
         if dataset.skipped and not outcome.rows:
             raise InputError(
                 f"Nothing in {dataset.name} could be read. The first fault: {dataset.skipped[0]}"

@@ -1,8 +1,7 @@
 """The task of summarizing. It stands apart so that filtering does not import the models."""
 
 import logging
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from sumkit.api.filter import Patterns
@@ -14,19 +13,27 @@ from sumkit.api.summarizer import Summarizer
 class Summarizing:
     label: ClassVar[str] = "Summarizing"
     batch_bytes: ClassVar[int] = 1 << 22
+    can_use_gpu: ClassVar[bool] = True
 
     keep: Patterns
-    settings: Mapping[str, Any]
+    settings: dict[str, Any]
+    threads: int | None = field(compare=False)
 
     @property
     def batch_rows(self) -> int:
         """Enough to sort by length, and few enough for progress to move."""
         return max(32, 2 * (self.settings.get("batch_size") or 0))
 
-    def load(self) -> Worker:
-        summarizer = Summarizer(**self.settings)
+    @property
+    def files(self) -> list[Any]:
+        return [self.settings.get(name) for name in ("model", "scorer", "tokenizer")]
+
+    def announce(self) -> None:
         if isinstance(self.settings["model"], str):
             logging.getLogger("sumkit").info("Summarizing with %s.", self.settings["model"])
+
+    def load(self) -> Worker:
+        summarizer = Summarizer(**self.settings | {"threads": self.threads})
         return Worker(
             lambda texts, queries: summarizer.summarize_many(texts, queries, self.keep),
             lambda texts, query: summarizer.summarize_across(texts, query, self.keep),

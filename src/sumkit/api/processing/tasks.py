@@ -22,9 +22,17 @@ class Worker(NamedTuple):
 class Task(Protocol):
     label: ClassVar[str]
     batch_bytes: ClassVar[int]
+    can_use_gpu: ClassVar[bool]
 
     @property
     def batch_rows(self) -> int: ...
+
+    @property
+    def files(self) -> list[Any]:
+        """The settings that may name a folder, whose files are then part of the job's fingerprint."""
+
+    def announce(self) -> None:
+        """Tell the user of a default that they may not expect."""
 
     def load(self) -> Worker: ...
 
@@ -34,18 +42,25 @@ class Filtering:
     label: ClassVar[str] = "Filtering"
     batch_rows: ClassVar[int] = 1024
     batch_bytes: ClassVar[int] = 1 << 18
+    can_use_gpu: ClassVar[bool] = False
 
     budget: Budget
     tokenizer: Any
     keep: Patterns
     options: Mapping[str, Any]
 
+    @property
+    def files(self) -> list[Any]:
+        return [self.tokenizer, self.options["scorer"]]
+
+    def announce(self) -> None:
+        if self.tokenizer is None:
+            logger.info("Counting tokens as %s does. Change that with --tokenizer.", DEFAULT_TOKENIZER)
+
     def load(self) -> Worker:
         chooser = Filter(**self.options)
         # A wrong setting is reported as such, before any tokenizer loads or any row can be blamed for it.
         chooser.select_many([], budget=self.budget, tokenizer="words", keep=self.keep)
-        if self.tokenizer is None:
-            logger.info("Counting tokens as %s does. Change that with --tokenizer.", DEFAULT_TOKENIZER)
         settings: dict[str, Any] = {"budget": self.budget, "keep": self.keep}
         settings["tokenizer"] = token_counter(self.tokenizer)
         return Worker(

@@ -7,7 +7,7 @@ from sumkit.filtering.document import Document, missing_for
 from sumkit.filtering.scorers import Ranking
 from sumkit.jit import Bools, Floats, Ints, kernel
 
-# A gain this close to the best stale one is taken. Otherwise near-equal lines would all be rescored each time.
+# A gain this close to the best stale one is taken. Otherwise near-equal lines are rescored each time.
 _GOOD_ENOUGH = 0.98
 _LONGEST_CHAIN = 64
 # A heading or label serves later sentences too. At full cost, it would keep the choice out of new sections.

@@ -1,6 +1,5 @@
 """The coverage model as a scorer, and the folder that stores it."""
 
-import json
 from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import pairwise
@@ -20,11 +19,10 @@ from sumkit.filtering.coverage.trees import Trees
 from sumkit.filtering.document import Document
 from sumkit.filtering.scorers import Ranking
 from sumkit.jit import Floats, Ints
+from sumkit.stored import read_manifest, write_manifest
 
-# Stored filters depend on the features' meaning and order, and on the hashes and stems of words.
-FORMAT_VERSION = 1
 BUILT_IN = Path(__file__).parent / "built_in"
-_CONFIG, _WEIGHTS = "filter.json", "filter.safetensors"
+_WEIGHTS = "filter.safetensors"
 # A full match with a query multiplies a sentence's gain by e to these powers.
 _OWN_MATCH, _PASSAGE_MATCH = 2.1, 4.9
 
@@ -34,12 +32,13 @@ class Settings:
     """How the models' estimates become a ranking."""
 
     bigram_weight: float = 2.0
-    discount: float = 0.4  # what is left of a term's weight once it is covered
-    quality_power: float = 0.5  # the say of the sentence model
-    plainness: float = 0.0
-    central: float = 0.0
-    opening: float = 0.0
+    discount: float = 0.55  # what is left of a term's weight once it is covered
+    quality_power: float = 0.75  # the say of the sentence model
     overhead: float = 3.0  # tokens added to each sentence's cost
+
+
+# When the kept text is itself the summary, a repeat is worth less and a short sentence is no fault.
+EXTRACT_SETTINGS = Settings(bigram_weight=3, discount=0.3, quality_power=0.3, overhead=0)
 
 
 @dataclass(frozen=True)
@@ -55,12 +54,6 @@ class CoverageModel:
         weights = predict_chances(self.term_trees, terms, features)
         weights[terms.word_count :] *= settings.bigram_weight
         boosts = np.exp(settings.quality_power * self.sentence_trees.predict(features.sentences))
-        weights *= 1 - settings.plainness * features.terms[:, 11]
-        boosts = (
-            boosts
-            * (features.sentences[:, 13] + 0.2) ** settings.central
-            * (1 + settings.opening * (features.sentences[:, 1] < 60))
-        )
         # Boilerplate, such as a footer or a log's routine line, gives way to what is said once.
         repeats = np.bincount(terms.templates, ~document.is_quoted)[terms.templates].clip(1)
         own, passage = np.zeros((2, len(document)))
@@ -80,25 +73,18 @@ class CoverageModel:
         for name, trees in (("term", self.term_trees), ("sentence", self.sentence_trees)):
             arrays |= {f"{name}_{field}": array for field, array in trees._asdict().items()}
         (folder / _WEIGHTS).write_bytes(save(arrays))
-        config = {"format_version": FORMAT_VERSION, "method": "coverage", "settings": asdict(self.settings)}
-        (folder / _CONFIG).write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")
+        write_manifest(folder, "coverage", asdict(self.settings))
 
     @classmethod
     def load(cls, folder: Path) -> "CoverageModel":
         try:
-            config = json.loads((folder / _CONFIG).read_text(encoding="utf-8"))
-            if config["format_version"] > FORMAT_VERSION:
-                raise ModelError(
-                    f"The filter in {folder} has format version {config['format_version']}, and this sumkit "
-                    f"reads up to {FORMAT_VERSION}. Upgrade sumkit."
-                )
             arrays = load((folder / _WEIGHTS).read_bytes())
             term_trees, sentence_trees = (
                 Trees(*(arrays[f"{name}_{field}"] for field in Trees._fields))
                 for name in ("term", "sentence")
             )
             statistics = TermStatistics(arrays["keys"], arrays["statistics"])
-            return cls(statistics, term_trees, sentence_trees, Settings(**config["settings"]))
+            return cls(statistics, term_trees, sentence_trees, Settings(**read_manifest(folder)[1]))
         except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
             raise ModelError(
                 f"{folder} does not hold a whole filter ({error}). Make one with `sumkit train filter`."

@@ -13,7 +13,7 @@ from sumkit.text.hashing import hash_pair, intern
 
 
 class Terms(NamedTuple):
-    """Terms below `word_count` are words. Unit u holds the distinct terms `members[offsets[u]:offsets[u + 1]]`."""
+    """Terms below `word_count` are words. Unit u holds `members[offsets[u]:offsets[u + 1]]`."""
 
     hashes: Ints
     word_count: int

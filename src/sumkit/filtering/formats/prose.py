@@ -11,7 +11,8 @@ _ITEM = re.compile(
     rf"(?:\n\s*?(?<=\n)(?P=indent)[ \t]+\S.*|(?<![.!?:\r])\r?\n(?![ \t]*{_MARKER})[^\W\d_].*)*+))"
 )
 _HEADING = re.compile(
-    r"\n(?P<title>[^\W_][^\n\r]{1,69}+)(?<![.!?:;,。\"”])\r?(?=\n(?P<blank>[ \t\r]*\n)?\s{0,20}(?P<body>.{0,150}))"
+    r"\n(?P<title>[^\W_][^\n\r]{1,69}+)(?<![.!?:;,。\"”])\r?"
+    r"(?=\n(?P<blank>[ \t\r]*\n)?\s{0,20}(?P<body>.{0,150}))"
 )
 
 

@@ -1,18 +1,26 @@
-"""A checkpoint's tokenizer, for which a literal "</s>" or "<mask>" in a document is plain text."""
+"""A model's tokenizer, for which a literal "</s>" or "<mask>" in a document is plain text."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
-from tokenizers import Regex, Tokenizer, models, pre_tokenizers
+from tokenizers import Encoding, Regex, Tokenizer, models, pre_tokenizers
 
-from sumkit.errors import ModelError, require
-from sumkit.models.checkpoint import Checkpoint
+
+def bare_tokenizer(definition: str) -> Tokenizer:
+    """A tokenizer of our own, without the padding and truncation that saved ones often have."""
+    tokenizer = Tokenizer.from_str(definition)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
 
 
 class Subwords:
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        self._definition = _definition(checkpoint)
-        self._plain = self._copy()
+    """`definition` is the text of a tokenizer.json. `tidies` closes up the space before punctuation."""
+
+    def __init__(self, definition: str, tidies: bool = False) -> None:
+        self._definition, self._tidies = definition, tidies
+        self._plain = bare_tokenizer(definition)
         added = self._plain.get_added_tokens_decoder()
         self._controls = {index: token.content for index, token in added.items() if token.special}
         self.is_byte_level = isinstance(self._plain.pre_tokenizer, pre_tokenizers.ByteLevel)
@@ -26,15 +34,20 @@ class Subwords:
 
         sample = self._plain.encode("a")
         content = [position for position, sequence in enumerate(sample.sequence_ids) if sequence == 0]
-        self._opening, self._closing = sample.ids[: content[0]], sample.ids[content[-1] + 1 :]
-        self._tidies = checkpoint.json("tokenizer_config.json").get("clean_up_tokenization_spaces", False)
+        self.opening, self.closing = sample.ids[: content[0]], sample.ids[content[-1] + 1 :]
 
     def plain(self, text: str) -> list[int]:
         return self._plain.encode(text, add_special_tokens=False).ids
 
+    def plain_many(self, texts: Sequence[str]) -> list[list[int]]:
+        return [own.ids for own in self._plain.encode_batch_fast(list(texts), add_special_tokens=False)]
+
+    def with_offsets(self, texts: Sequence[str]) -> list[Encoding]:
+        return self._plain.encode_batch(list(texts), add_special_tokens=False)
+
     def framed(self, ids: list[int]) -> list[int]:
         """The ids between the special tokens that open and close the model's input."""
-        return self._opening + ids + self._closing
+        return self.opening + ids + self.closing
 
     def with_controls(self, template: str) -> list[int]:
         """The ids of a model's own template, whose control tokens are meant."""
@@ -53,26 +66,4 @@ class Subwords:
 
     @cached_property
     def _reading_controls(self) -> Tokenizer:
-        return self._copy()
-
-    def _copy(self) -> Tokenizer:
-        try:
-            tokenizer = Tokenizer.from_str(self._definition)
-        except Exception as error:  # tokenizers raises plain Exception
-            raise ModelError(f"The model's tokenizer.json is damaged: {error}. Save it again.") from error
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        return tokenizer
-
-
-def _definition(checkpoint: Checkpoint) -> str:
-    if file := checkpoint.file("tokenizer.json"):
-        return file.read_text(encoding="utf-8")
-    auto = require("transformers", "models").AutoTokenizer
-    try:
-        return auto.from_pretrained(checkpoint.folder, trust_remote_code=False).backend_tokenizer.to_str()
-    except (AttributeError, ImportError, OSError, ValueError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise ModelError(
-            f"{checkpoint.name} has no tokenizer.json, and none can be built: {cause}"
-        ) from error
+        return bare_tokenizer(self._definition)
