@@ -29,7 +29,7 @@ CACHE = Path(__file__).parent / ".cache" / "summaries.jsonl"
 def summarize(scorer, documents):
     summarizer = sumkit.Summarizer(scorer=scorer)
     # The filter's weights and settings are not in the signature, but they decide what the model reads.
-    inputs = summarizer._reader.select(documents, [None] * len(documents), None)
+    inputs = summarizer.read_many(documents)
     keys = [
         hashlib.sha256(f"{summarizer._writer.signature} {kept.text}".encode()).hexdigest() for kept in inputs
     ]

@@ -7,15 +7,18 @@ if TYPE_CHECKING:
     from sumkit.api.audit import audit as audit
     from sumkit.api.bertscore import bertscore as bertscore
     from sumkit.api.clean import clean as clean
+    from sumkit.api.copy_labels import copy_labels as copy_labels
     from sumkit.api.evaluate import Evaluation as Evaluation
     from sumkit.api.evaluate import evaluate as evaluate
     from sumkit.api.filter import Filter as Filter
-    from sumkit.api.filter_training import train_filter as train_filter
     from sumkit.api.processing.functions import filter_dataset as filter_dataset
     from sumkit.api.processing.functions import summarize_dataset as summarize_dataset
     from sumkit.api.split import split as split
     from sumkit.api.summarizer import Summarizer as Summarizer
     from sumkit.api.summarizer import Summary as Summary
+    from sumkit.api.training.functions import train_bertsum as train_bertsum
+    from sumkit.api.training.functions import train_filter as train_filter
+    from sumkit.api.training.functions import train_summarizer as train_summarizer
     from sumkit.data.documents import read_document as read_document
     from sumkit.errors import SumkitError as SumkitError
     from sumkit.filtering.selection import Selection as Selection
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
     from sumkit.metrics.extractivity import extractivity as extractivity
     from sumkit.metrics.rouge import rouge as rouge
     from sumkit.metrics.scores import Scores as Scores
+    from sumkit.studies.run import study as study
 
 __version__ = "0.1.0"
 
@@ -34,7 +38,11 @@ _HOMES = {
     "clean": "sumkit.api.clean",
     "split": "sumkit.api.split",
     "Filter": "sumkit.api.filter",
-    "train_filter": "sumkit.api.filter_training",
+    "train_filter": "sumkit.api.training.functions",
+    "train_bertsum": "sumkit.api.training.functions",
+    "train_summarizer": "sumkit.api.training.functions",
+    "copy_labels": "sumkit.api.copy_labels",
+    "study": "sumkit.studies.run",
     "Selection": "sumkit.filtering.selection",
     "Summarizer": "sumkit.api.summarizer",
     "Summary": "sumkit.api.summarizer",

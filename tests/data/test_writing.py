@@ -146,5 +146,5 @@ def test_the_runner_builds_once_overlaps_and_keeps_order():
             return work
 
     done = Runner(workers=2).map(Job(), open_dataset([{"n": n} for n in range(100)]), max_rows=7)
-    assert [(batch["n"][0].as_py(), start) for batch, start in done] == [(n, n) for n in range(0, 100, 7)]
+    assert [(batch["n"][0].as_py(), start) for batch, _, start in done] == [(n, n) for n in range(0, 100, 7)]
     assert builds == [1]

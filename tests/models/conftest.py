@@ -28,6 +28,22 @@ def prose():
     return made_up_prose
 
 
+@pytest.fixture(scope="session")
+def pairs():
+    """pairs(40) gives rows whose summary is the one sentence of the document that begins "The storm"."""
+
+    def row(seed):
+        draw = random.Random(seed)
+        sentences = [
+            made_up_prose(1, draw.random()).replace("storm", "town") for _ in range(draw.randint(3, 9))
+        ]
+        summary = "The storm " + " ".join(draw.sample(["closed", "the", "ferry", "after", "storm"], 5)) + "."
+        sentences.insert(draw.randint(0, len(sentences)), summary)
+        return {"document": " ".join(sentences).replace("Storm", "Town"), "summary": summary}
+
+    return lambda count, start=0: [row(seed) for seed in range(start, start + count)]
+
+
 @pytest.fixture(scope="session", autouse=True)
 def conversions(tmp_path_factory):
     """Keeps converted test models out of the user's cache."""
@@ -60,7 +76,7 @@ def _tokenizer(kind):
     return tokenizer
 
 
-def build_model(kind, folder, seed=0):
+def build_model(kind, folder, seed=0, **changes):
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
     tokenizer = _tokenizer(kind)
     shared = {
@@ -84,7 +100,7 @@ def build_model(kind, folder, seed=0):
         "roberta": ("MaskedLM", layers | {"max_position_embeddings": 66}),
     }[kind]
     torch.manual_seed(seed)
-    config = transformers.AutoConfig.for_model(kind, **shared, **settings)
+    config = transformers.AutoConfig.for_model(kind, **shared, **settings | changes)
     model = getattr(transformers, f"AutoModelFor{auto}").from_config(config)
     if auto == "Seq2SeqLM":
         model.generation_config.update(min_length=9, max_length=21, no_repeat_ngram_size=2)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from sumkit.errors import InputError
+from sumkit.jit import Floats
 from sumkit.metrics.inputs import checked
 from sumkit.metrics.scores import Scores, signature
 from sumkit.models.checkpoint import Checkpoint
@@ -78,10 +79,7 @@ def bertscore_systems(
         outputs.append(predictions)
     several = [[own] if isinstance(own, str) else list(own) for own in references]
 
-    name = os.fspath(model)
-    name = name if Path(name).is_dir() else _FULL_NAMES.get(name, name)
-    layer = _layer(name, layer)
-    baseline = np.array(_baseline(name, layer) if rescale else (0, 0, 0))
+    name, layer, baseline = resolve(model, layer, rescale)
     checkpoint = Checkpoint(name)
 
     from sumkit.models.bertscore import score_systems
@@ -101,6 +99,14 @@ def bertscore_systems(
                 "Their BERTScore is 0 and counts in the mean."
             )
     return results
+
+
+def resolve(model: str | os.PathLike[str], layer: int | None, rescale: bool) -> tuple[str, int, Floats]:
+    """The model's full name, its layer, and the baselines of precision, recall and F1."""
+    name = os.fspath(model)
+    name = name if Path(name).is_dir() else _FULL_NAMES.get(name, name)
+    layer = _layer(name, layer)
+    return name, layer, np.array(_baseline(name, layer) if rescale else (0, 0, 0))
 
 
 def _layer(model: str, layer: int | None) -> int:

@@ -101,7 +101,7 @@ class Filter:
             raise InputError(
                 "select_many takes a list of texts. Use select for one, or select_across for a dict."
             )
-        limit = _parse_budget(budget)
+        limit = parse_budget(budget)
         texts = [_checked(text, f"Text {index + 1}") for index, text in enumerate(texts)]
         queries = [query] * len(texts) if query is None or isinstance(query, str) else list(query)
         if len(queries) != len(texts):
@@ -131,7 +131,7 @@ class Filter:
         """Filter several named texts to one shared budget. What is kept of each stands under "[name]"."""
         if not isinstance(texts, Mapping):
             raise InputError("select_across takes a dict from each document's name to its text.")
-        limit = _parse_budget(budget)
+        limit = parse_budget(budget)
         mended = {
             replace_surrogates(str(name))[0]: replace_surrogates(_checked(text, f"Text {name!r}"))
             for name, text in texts.items()
@@ -197,7 +197,7 @@ def _checked(text: object, name: str) -> str:
     return text
 
 
-def _parse_budget(budget: Budget) -> float:
+def parse_budget(budget: Budget) -> float:
     """An int for a number of tokens, a float for a share."""
     written = str(budget).strip()
     if re.fullmatch(r"\d+|\d{1,3}(,\d{3})+", written) and (tokens := int(written.replace(",", ""))) > 0:

@@ -13,7 +13,8 @@ from sumkit.stored import read_manifest
 ScorerName = str | os.PathLike[str] | Scorer
 
 
-def open_scorer(scorer: ScorerName, seed: int = 0) -> Scorer:
+def open_scorer(scorer: ScorerName, seed: int = 0, precision: str | None = None) -> Scorer:
+    """`precision` is that of a neural scorer."""
     if not isinstance(scorer, str | os.PathLike):
         if not hasattr(scorer, "rank"):
             raise InputError(f"A {type(scorer).__name__} is not a scorer. Give a scorer's name or folder.")
@@ -34,7 +35,7 @@ def open_scorer(scorer: ScorerName, seed: int = 0) -> Scorer:
     if method == "puretext":
         from sumkit.models.puretext import PureText
 
-        return PureText(folder)
+        return PureText(folder, precision=precision)
     if method:
         raise ModelError(f"{scorer} holds a {method} model, not a filter. Give it as --model.")
     raise ModelError(

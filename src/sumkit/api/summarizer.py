@@ -25,6 +25,7 @@ from sumkit.models.writers import Draft, ExtractWriter, FunctionWriter, Writer
 
 DEFAULT_MODEL = DEFAULT_TOKENIZER
 EXTRACTIVE = "extractive"
+Queries = str | Iterable[str | None] | None
 StopReason = Literal["finished", "length", "short", "empty"]
 
 # Models also write the mark with three full stops.
@@ -163,12 +164,27 @@ class Summarizer:
         return self.summarize_many([text], [query], keep)[0]
 
     def summarize_many(
-        self, texts: Iterable[str], query: str | Iterable[str | None] | None = None, keep: Patterns = None
+        self, texts: Iterable[str], query: Queries = None, keep: Patterns = None
     ) -> list[Summary]:
         """Summarize each text, in batches. `query` is one for all, or one for each."""
         texts, queries = _paired(texts, query)
-        selections = self._reader.select(texts, queries, keep)
-        return self._summarize(selections, list(map(self._reader.text, selections)), queries)
+        return self.write_many(self.read_many(texts, queries, keep), queries)
+
+    def read_many(
+        self, texts: Iterable[str], query: Queries = None, keep: Patterns = None
+    ) -> list[Selection]:
+        """The first half of `summarize_many`: what the model would read of each text."""
+        return self._reader.select(*_paired(texts, query), keep)
+
+    def write_many(self, selections: list[Selection], query: Queries = None) -> list[Summary]:
+        """The second half: a summary of each selection."""
+        inputs, queries = _paired(map(self._reader.text, selections), query)
+        return self._summarize(selections, inputs, queries)
+
+    @property
+    def room(self) -> int:
+        """The most tokens of a document that the model can read."""
+        return self._writer.room(None)
 
     def summarize_across(
         self, texts: Mapping[str, str], query: str | None = None, keep: Patterns = None
@@ -195,7 +211,7 @@ class Summarizer:
         """The summary of a document that the model should not see, since it could only invent."""
         text = text.strip()
         if not text:
-            if selection.document.strip():
+            if selection.document.strip() and not self._raw:
                 raise InputError(f"Nothing fits in a budget of {selection.budget} tokens. Raise the budget.")
             return Summary("", selection, "empty")
         whole = selection.text == selection.document

@@ -12,6 +12,7 @@ from sumkit.cli.clean import clean_command
 from sumkit.cli.evaluate import evaluate_command
 from sumkit.cli.filter import filter_command
 from sumkit.cli.split import split_command
+from sumkit.cli.study import study_command
 from sumkit.cli.summarize import summarize_command
 from sumkit.cli.train import train_app
 from sumkit.errors import SumkitError
@@ -29,6 +30,7 @@ app.command("audit")(audit_command)
 app.command("clean")(clean_command)
 app.command("split")(split_command)
 app.command("evaluate")(evaluate_command)
+app.command("study")(study_command)
 app.add_typer(train_app, name="train")
 
 

@@ -1,40 +1,63 @@
-"""`sumkit train`."""
+"""`sumkit train`. An option that is left out takes its method's default."""
 
+import inspect
 import json
+import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
+import sumkit
 from sumkit.cli import options
 
 train_app = typer.Typer(no_args_is_help=True, help="Train on your own documents and summaries.")
 
+Data = Annotated[
+    str, Argument(metavar="DATA", help="Pairs of documents and summaries, or a folder of splits.")
+]
+Output = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to save it in.")]
+Scorer = Annotated[
+    str | None, Option(metavar="S", help="Filter long documents first, now and whenever the model is used.")
+]
+Budget = Annotated[str | None, Option(metavar="N", help="That filter's budget. [default: the whole window]")]
 
-@train_app.command("filter")
-def train_filter_command(
-    data: Annotated[
-        list[str],
-        Argument(metavar="DATA...", help="Pairs of documents and summaries. Several sets count equally."),
-    ],
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder for the filter.")],
-    method: Annotated[str, Option(metavar="NAME", help="The kind of filter.")] = "coverage",
-    holdout: Annotated[
-        float, Option(metavar="SHARE", help="Pairs kept out of training to compare filters on, at most 300.")
-    ] = 0.2,
-    budget: Annotated[
-        list[int] | None,
-        Option(metavar="N", help="A budget to compare at; repeat it. [default: up to three]"),
+
+def _count(help: str) -> Any:
+    return Option(metavar="N", help=help)
+
+
+def _shared(
+    validation: Annotated[
+        str | None, Option(metavar="DATA", help="Validation pairs. [default: that split, or 5% of DATA]")
     ] = None,
-    tokenizer: Annotated[
-        str | None, Option(metavar="NAME", help="What counts the budgets. [default: facebook/bart-large-cnn]")
+    epochs: Annotated[float | None, _count("Passes over the data.")] = None,
+    max_steps: Annotated[int | None, _count("Train for this many steps, instead of by epochs.")] = None,
+    learning_rate: Annotated[float | None, Option(metavar="X", help="The peak rate.")] = None,
+    weight_decay: Annotated[float | None, Option(metavar="X", help="AdamW's decay.")] = None,
+    warmup_steps: Annotated[int | None, _count("Steps until the peak rate.")] = None,
+    batch_size: Annotated[int | None, _count("Examples at once, on each device.")] = None,
+    accumulation: Annotated[int | None, _count("Batches to a step.")] = None,
+    eval_steps: Annotated[int | None, _count("Steps between validations.")] = None,
+    patience: Annotated[int | None, _count("Stop after this many validations without a gain.")] = None,
+    source_limit: Annotated[int | None, _count("The most tokens of one input.")] = None,
+    gradient_checkpointing: Annotated[
+        bool | None, Option("--gradient-checkpointing", help="Trade time for memory.")
     ] = None,
+    precision: Annotated[
+        str | None, Option(metavar="NAME", help="float32, bfloat16 or float16. [default: the fastest]")
+    ] = None,
+    device: Annotated[str | None, Option(metavar="NAME", help="cpu or cuda. [default: auto]")] = None,
+    cache: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep the prepared examples and labels here, for later runs.")
+    ] = None,
+    seed: Annotated[int, _count("Fixes the training.")] = 0,
     notes: Annotated[
         str, Option(metavar="TEXT", help="Text for the card, such as credits for the data.")
     ] = "",
-    seed: Annotated[int, Option(metavar="N", help="Fixes the held-out part and the training.")] = 0,
     language: options.Language = None,
     document_column: options.DocumentColumn = None,
     summary_column: options.SummaryColumn = None,
@@ -43,34 +66,102 @@ def train_filter_command(
     config: options.Config = None,
     split: options.Split = None,
     workers: options.Workers = None,
+    ray: options.Ray = None,
     as_json: options.Json = False,
 ) -> None:
-    """Train a filter on a CPU, and compare it with the built-in one."""
-    from sumkit.api.filter_training import train_filter
-    from sumkit.reports.filter_card import VERDICTS, trial_table
-    from sumkit.reports.tables import to_terminal
+    """The options that every `train` command has after its own."""
 
-    result = train_filter(
-        data if len(data) > 1 else data[0],
-        output,
-        method=method,
-        holdout=holdout,
-        budgets=budget or (),
-        tokenizer=tokenizer,
-        language=language,
-        notes=notes,
-        seed=seed,
-        document_column=document_column,
-        summary_column=summary_column,
-        limit=limit,
-        skip_bad_rows=skip_bad_rows,
-        config=config,
-        split=split,
-        workers=workers,
-    )
+
+def _command(name: str) -> Callable[[Any], Any]:
+    def register(function: Any) -> Any:
+        *own, _ = inspect.signature(function).parameters.values()
+        function.__signature__ = inspect.Signature([*own, *inspect.signature(_shared).parameters.values()])
+        return train_app.command(name)(function)
+
+    return register
+
+
+def _run(train: Callable[..., Any], shared: dict[str, Any], **own: Any) -> None:
+    as_json = shared.pop("as_json")
+    result = train(**own, **shared)
+    if os.environ.get("RANK", "0") != "0":
+        return
     if as_json:
         print(json.dumps(result.to_dict()))
-        return
-    if result.trials:
-        print(to_terminal(trial_table(result), color=sys.stdout.isatty()))
-    print(f"{VERDICTS[result.verdict]}\nIt is saved in {output}. Use it with --scorer {output}")
+    elif hasattr(result, "trials"):
+        from sumkit.reports.filter_card import trial_text
+
+        print(trial_text(result, color=sys.stdout.isatty()))
+    else:
+        print(result)
+
+
+@_command("filter")
+def filter_command(
+    data: Annotated[
+        list[str],
+        Argument(metavar="DATA...", help="Pairs of documents and summaries. Several sets count equally."),
+    ],
+    output: Output,
+    method: Annotated[
+        str, Option(metavar="NAME", help="coverage, or puretext, which alone takes --model to --cache.")
+    ] = "coverage",
+    holdout: Annotated[
+        float | None, Option(metavar="SHARE", help="Pairs to compare filters on, at most 300. [default: 0.2]")
+    ] = None,
+    budgets: Annotated[
+        list[int] | None, Option("--budget", metavar="N", help="A budget to compare at; repeat it.")
+    ] = None,
+    tokenizer: Annotated[
+        str | None, Option(metavar="NAME", help="What counts the budgets. [default: facebook/bart-large-cnn]")
+    ] = None,
+    model: Annotated[
+        str | None, Option(metavar="M", help="The encoder. [default: google-bert/bert-base-uncased]")
+    ] = None,
+    important_share: Annotated[
+        float | None, Option(metavar="SHARE", help="Sentences labelled important. [default: 0.5]")
+    ] = None,
+    label_measure: Annotated[
+        str | None, Option(metavar="NAME", help="ROUGE-1's f1, precision or recall. [default: f1]")
+    ] = None,
+    **shared: Any,
+) -> None:
+    """Train a filter: the coverage model in a minute on a CPU, or PureText's classifier."""
+    _run(
+        sumkit.train_filter,
+        **locals() | {"data": data if len(data) > 1 else data[0], "budgets": budgets or None},
+    )
+
+
+@_command("bertsum")
+def bertsum_command(
+    data: Data,
+    output: Output,
+    model: Annotated[str, Option(metavar="M", help="The encoder.")] = "google-bert/bert-base-uncased",
+    sentences: Annotated[int | None, _count("Sentences to a summary. [default: tuned on validation]")] = None,
+    scorer: Scorer = None,
+    budget: Budget = None,
+    **shared: Any,
+) -> None:
+    """Train BERTSUM, an extractive summarizer."""
+    _run(sumkit.train_bertsum, **locals())
+
+
+@_command("summarizer")
+def summarizer_command(
+    data: Data,
+    output: Output,
+    model: Annotated[str, Option(metavar="M", help="An encoder-decoder.")] = "facebook/bart-base",
+    copy: Annotated[str, Option(metavar="MODE", help="none, attention (a copy head) or labels.")] = "none",
+    form: Annotated[str, Option(metavar="NAME", help="The copy labels' form: aligned or paper.")] = "aligned",
+    copy_weight: Annotated[float, Option(metavar="X", help="The weight of the labels' loss.")] = 0.4,
+    target_limit: Annotated[int, _count("The most tokens of a summary.")] = 256,
+    prefix: Annotated[
+        str | None, Option(metavar="TEXT", help="A task prefix. [default: the model's]")
+    ] = None,
+    scorer: Scorer = None,
+    budget: Budget = None,
+    **shared: Any,
+) -> None:
+    """Fine-tune an encoder-decoder, with or without copy labels."""
+    _run(sumkit.train_summarizer, **locals())

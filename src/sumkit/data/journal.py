@@ -62,6 +62,7 @@ class Journal:
         with self._lock:
             try:
                 if self._database is None:
+                    self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                     self._database = sqlite3.connect(
                         self._file, isolation_level=None, check_same_thread=False
                     )
@@ -73,8 +74,8 @@ class Journal:
                 yield self._database
             except sqlite3.Error as error:
                 raise OSError(
-                    f"Cannot keep finished work in {self._file}: {error}. Free some disk space and run "
-                    "again, or delete that file to start afresh."
+                    f"Cannot keep finished work in {self._file}: {error}. Free some disk space, or "
+                    "let any other run that uses it end. If it is damaged, delete it."
                 ) from error
 
 

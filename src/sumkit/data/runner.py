@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -97,14 +97,22 @@ def as_bytes(rows: pa.RecordBatch) -> pa.Buffer:
 
 
 @contextmanager
-def open_runner(workers: int | None, ray: str | None, output: PathLike | None) -> Iterator[Runner]:
-    """A runner for the jobs that make `output`. Without an output that is a file, nothing is kept."""
+def cached_runner(workers: int | None, ray: str | None, folder: PathLike | None) -> Iterator[Runner]:
+    """A runner that keeps its finished batches in `folder`, if there is one."""
     worker_count(workers)
-    with ExitStack() as stack:
-        journal = None
-        if output is not None and (
-            not Path(output).exists() or Path(output).is_file() or Path(output).is_dir()
-        ):
-            folder = stack.enter_context(workspace(output))
-            journal = stack.enter_context(closing(Journal(folder / "batches.sqlite")))
+    if folder is None:
+        yield Runner(workers, ray)
+        return
+    with closing(Journal(Path(folder) / "batches.sqlite")) as journal:
         yield Runner(workers, ray, journal)
+
+
+@contextmanager
+def open_runner(workers: int | None, ray: str | None, output: PathLike | None) -> Iterator[Runner]:
+    """A runner for the jobs that make `output`, which resumes where an interrupted run stopped."""
+    is_stream = output is None or Path(output).is_fifo() or Path(output).is_char_device()
+    with (
+        nullcontext() if is_stream or output is None else workspace(output) as folder,
+        cached_runner(workers, ray, folder) as runner,
+    ):
+        yield runner

@@ -15,6 +15,7 @@ from sumkit.stored import MANIFEST, read_manifest
 from sumkit.text.subwords import Subwords
 
 OWN_FILTER = "filter"
+COPY_SUFFIX = "-copy"
 _WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
 _SETTINGS = (
     "generation_config.json",
@@ -96,15 +97,20 @@ class Checkpoint:
         return hashlib.sha256(json.dumps(state).encode()).hexdigest()[:12]
 
     @cached_property
-    def window(self) -> int:
-        """The most tokens that the model reads. Its config decides, since a tokenizer may state no limit."""
-        if "source_limit" in self.training:
-            return self.training["source_limit"]
+    def positions(self) -> int | None:
+        """The most tokens that the model can read, unless its positions are relative and set no limit."""
         config = self.config.get("text_config") or self.config.get("encoder") or self.config
         for name in _WINDOW_NAMES:
-            if config.get(name):
+            if config.get(name) and not self.model_type.startswith("t5"):
                 offset = config.get("pad_token_id", 1) + 1 if self.model_type in _OFFSET_POSITIONS else 0
                 return config[name] - offset
+        return None
+
+    @cached_property
+    def window(self) -> int:
+        """The most tokens that the model reads. Its config decides, since a tokenizer may state no limit."""
+        if limit := self.training.get("source_limit") or self.positions or self.config.get("n_positions"):
+            return limit
         stated = self.json("tokenizer_config.json").get("model_max_length", _NO_LIMIT)
         return int(stated) if stated < _NO_LIMIT else _USUAL_WINDOW
 

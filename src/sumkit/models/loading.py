@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 from safetensors import SafetensorError
 
 from sumkit.errors import InputError, ModelError, require
-from sumkit.models.checkpoint import Checkpoint
+from sumkit.models.checkpoint import COPY_SUFFIX, Checkpoint
 
 torch = require("torch", "models")
 transformers = require("transformers", "models")
@@ -25,8 +26,12 @@ def load_generator(checkpoint: Checkpoint, precision: str) -> Any:
     return model
 
 
-def load_model(checkpoint: Checkpoint, auto: str, precision: str, **config: Any) -> tuple[Any, list[str]]:
+def load_model(
+    checkpoint: Checkpoint, auto: str, precision: str, new_head: bool = False, **config: Any
+) -> tuple[Any, list[str]]:
     """The model that the named Auto class builds, and the names of the weights that it did not use."""
+    if checkpoint.model_type.endswith(COPY_SUFFIX):
+        import_module("sumkit.models.copy_model")  # It registers those types.
     if checkpoint.model_type not in transformers.CONFIG_MAPPING:
         raise ModelError(
             f"{checkpoint.name} is a {checkpoint.model_type!r} model, which transformers "
@@ -48,6 +53,10 @@ def load_model(checkpoint: Checkpoint, auto: str, precision: str, **config: Any)
         raise ModelError(f"Cannot load {checkpoint.name}: {cause}. Download or save it again.") from error
     # Nothing here reads the pooler, which masked language models are saved without.
     missing = sorted(name for name in report["missing_keys"] if not name.startswith("pooler."))
+    if new_head:
+        missing = [
+            name for name in missing if name.startswith(model.base_model_prefix) and "pooler" not in name
+        ]
     if missing:
         raise ModelError(
             f"{checkpoint.name} lacks {len(missing)} weights that this job needs, such as {missing[0]}, "

@@ -11,47 +11,19 @@ from sumkit.models.decoding import Decoding, Lengths
 from sumkit.models.endings import count_words
 from sumkit.models.engine import Request, Runtime, open_engine
 from sumkit.models.prompts import ChatPrompt, PrefixPrompt
-from sumkit.models.writers import Draft, Writer
+from sumkit.models.writers import Draft, Window, Writer
 
 # About one sentence. Given less, a model can only repeat it or invent.
 _FEWEST_TOKENS = 24
 
 
-class ModelWriter(Writer):
-    """`raw` applies the same lengths to inputs of any size."""
+class ModelWindow(Window):
+    """A model's `window` of tokens, less what its prompt takes."""
 
-    def __init__(
-        self,
-        checkpoint: Checkpoint,
-        runtime: Runtime,
-        options: dict[str, Any],
-        lengths: Lengths,
-        instruction: str | None = None,
-        raw: bool = False,
-    ) -> None:
-        self._checkpoint, self._lengths, self._raw = checkpoint, lengths, raw
-        self._subwords = checkpoint.subwords
-        self.counter = checkpoint.counter
-        self.reads_query = self.reads_gaps = is_chat = not checkpoint.is_encoder_decoder
-        self._prompt = (
-            ChatPrompt(checkpoint, self._subwords, instruction, lengths)
-            if is_chat
-            else PrefixPrompt(checkpoint, self._subwords, instruction)
-        )
-        self._decoding = replace(Decoding.saved_in(checkpoint.generation), **options)
-        self._engine = open_engine(checkpoint, runtime, sampling=bool(self._decoding.temperature))
-
-        # A chat model's answer shares the window, so space is set aside at a rate that few scripts exceed.
-        ceiling = checkpoint.window // 2 if is_chat else checkpoint.output_window - 1
-        self._longest = lengths.apply(self._decoding, 4, ceiling).max_new_tokens
-        self._window = checkpoint.window - (self._longest if is_chat else 0)
-
-        # Lengths in words stand in the signature as words, because their tokens vary with the text.
-        stated = replace(lengths, min_words=None, max_words=None).apply(self._decoding, 1, ceiling)
-        parts = [f"model:{checkpoint.name}@{checkpoint.revision}", self._engine.signature, str(stated)]
-        if self._prompt.wording:
-            parts.append(f"prompt:{hashlib.sha256(ascii(self._prompt.wording).encode()).hexdigest()[:8]}")
-        self.signature = "|".join(parts)
+    def __init__(self, checkpoint: Checkpoint, prompt: ChatPrompt | PrefixPrompt, window: int) -> None:
+        self._checkpoint, self._prompt, self._window = checkpoint, prompt, window
+        self._subwords, self.counter = checkpoint.subwords, checkpoint.counter
+        self.reads_query = self.reads_gaps = isinstance(prompt, ChatPrompt)
 
     def room(self, query: str | None) -> int:
         room = self._window - self._overhead(query)
@@ -69,16 +41,50 @@ class ModelWriter(Writer):
         # Encoder-decoders were mostly trained on one line of text, and run words together at a line break.
         return filtered if self.reads_gaps else " ".join(filtered.split())
 
+    def _overhead(self, query: str | None) -> int:
+        # Measured around a one-token text, since the spaces on either side of nothing would merge.
+        return len(self._prompt.ids("a", query)) - len(self._subwords.plain("a"))
+
+
+class ModelWriter(ModelWindow, Writer):
+    """`raw` applies the same lengths to inputs of any size."""
+
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        runtime: Runtime,
+        options: dict[str, Any],
+        lengths: Lengths,
+        instruction: str | None = None,
+        raw: bool = False,
+    ) -> None:
+        self._lengths, self._raw, is_chat = lengths, raw, not checkpoint.is_encoder_decoder
+        prompt = (
+            ChatPrompt(checkpoint, checkpoint.subwords, instruction, lengths)
+            if is_chat
+            else PrefixPrompt(checkpoint, checkpoint.subwords, instruction)
+        )
+        self._decoding = replace(Decoding.saved_in(checkpoint.generation), **options)
+        self._engine = open_engine(checkpoint, runtime, sampling=bool(self._decoding.temperature))
+
+        # A chat model's answer shares the window, so space is set aside at a rate that few scripts exceed.
+        ceiling = checkpoint.window // 2 if is_chat else checkpoint.output_window - 1
+        self._longest = lengths.apply(self._decoding, 4, ceiling).max_new_tokens
+        super().__init__(checkpoint, prompt, checkpoint.window - (self._longest if is_chat else 0))
+
+        # Lengths in words stand in the signature as words, because their tokens vary with the text.
+        stated = replace(lengths, min_words=None, max_words=None).apply(self._decoding, 1, ceiling)
+        parts = [f"model:{checkpoint.name}@{checkpoint.revision}", self._engine.signature, str(stated)]
+        if self._prompt.wording:
+            parts.append(f"prompt:{hashlib.sha256(ascii(self._prompt.wording).encode()).hexdigest()[:8]}")
+        self.signature = "|".join(parts)
+
     def is_too_short(self, text: str) -> bool:
         return len(self._subwords.plain(text)) <= max(self._decoding.min_new_tokens, _FEWEST_TOKENS)
 
     def write(self, texts: Sequence[str], queries: Sequence[str | None]) -> list[Draft]:
         requests = [self._request(text, query) for text, query in zip(texts, queries, strict=True)]
         return [Draft(self._subwords.text(ids), ended) for ids, ended in self._engine.generate(requests)]
-
-    def _overhead(self, query: str | None) -> int:
-        # Measured around a one-token text, since the spaces on either side of nothing would merge.
-        return len(self._prompt.ids("a", query)) - len(self._subwords.plain("a"))
 
     def _request(self, text: str, query: str | None) -> Request:
         ids = self._prompt.ids(text, query)

@@ -1,32 +1,27 @@
 """An encoder cut off at one layer, which gives each token of a text a unit vector."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from sumkit.data.decoding import replace_surrogates
-from sumkit.errors import InputError, ModelError
+from sumkit.errors import InputError
 from sumkit.jit import Ints
 from sumkit.models.checkpoint import Checkpoint
+from sumkit.models.encoders import by_length, check_encoder, for_inference, model_inputs
 from sumkit.models.loading import load_model, torch, torch_device
-
-_BATCH_TOKENS = {"cpu": 1024, "accelerator": 32768}
 
 
 class TokenVectors:
     def __init__(self, checkpoint: Checkpoint, layer: int, device: str | None) -> None:
         self._subwords = checkpoint.subwords
         depth_name = "n_layers" if "n_layers" in checkpoint.config else "num_hidden_layers"
-        if checkpoint.is_encoder_decoder or len(self._subwords.framed([])) != 2:
-            raise ModelError(f"BERTScore needs an encoder like BERT, and {checkpoint.name} is not one.")
+        check_encoder(checkpoint, "BERTScore")
         if layer > checkpoint.config.get(depth_name, layer):
             raise InputError(f"layer is {layer}, but {checkpoint.name} has {checkpoint.config[depth_name]}.")
         self._span = checkpoint.window - 2
         self._device = torch_device(device)
         model, _ = load_model(checkpoint, "AutoModel", "float32", **{depth_name: layer})
-        self._model = model.to(self._device)
-        if self._device.type == "cpu":
-            _multiply_with_onednn(model)
+        self._model = for_inference(model, self._device)
 
     def ids(self, text: str) -> list[int]:
         text = replace_surrogates(text)[0].strip()
@@ -46,31 +41,11 @@ class TokenVectors:
         return vectors
 
     def _run(self, windows: list[list[int]]) -> list[Any]:
-        limit = _BATCH_TOKENS["cpu" if self._device.type == "cpu" else "accelerator"]
-        order = sorted(range(len(windows)), key=lambda index: -len(windows[index]))
         states: list[Any] = [None] * len(windows)
-        pad, start = torch.nn.utils.rnn.pad_sequence, 0
-        while start < len(order):
-            batch = order[start : start + max(limit // len(windows[order[start]]), 1)]
-            rows = [torch.tensor(windows[index], device=self._device) for index in batch]
-            mask = pad([torch.ones_like(row) for row in rows], batch_first=True)
+        for batch in by_length(list(map(len, windows)), self._device):
             with torch.inference_mode():
-                output = self._model(input_ids=pad(rows, batch_first=True), attention_mask=mask)
+                output = self._model(**model_inputs([windows[index] for index in batch], self._device))
             unit = torch.nn.functional.normalize(output.last_hidden_state, dim=-1)
             for index, row in zip(batch, unit, strict=True):
                 states[index] = row[: len(windows[index])]
-            start += len(batch)
         return states
-
-
-def _multiply_with_onednn(model: Any) -> None:
-    """On x86, torch multiplies float32 matrices with MKL, which runs at half speed on AMD processors."""
-    has_both = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
-    if has_both and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
-        for module in model.modules():
-            if type(module) is torch.nn.Linear:
-                module.forward = partial(_onednn_linear, module.weight, module.bias)
-
-
-def _onednn_linear(weight: Any, bias: Any, inputs: Any) -> Any:
-    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")

@@ -3,7 +3,7 @@
 import sumkit
 from sumkit.analysis.filter_trial import SCORERS, FilterTraining
 from sumkit.filtering.coverage.training import FEWEST_DOCUMENTS
-from sumkit.reports.tables import Cell, Table, number, to_markdown
+from sumkit.reports.tables import Cell, Table, number, to_markdown, to_terminal
 from sumkit.stored import FORMAT_VERSION
 
 VERDICTS = {
@@ -32,6 +32,12 @@ def trial_table(result: FilterTraining) -> Table:
         f"documents of over twice the budget, in {result.tokenizer} tokens. The oracle has seen the summary."
     )
     return Table("Retention", ["budget", "documents", *SCORERS, "new − built-in"], rows, note)
+
+
+def trial_text(result: FilterTraining, color: bool) -> str:
+    table = to_terminal(trial_table(result), color=color) + "\n" if result.trials else ""
+    saved = f"It is saved in {result.folder}. Use it with --scorer {result.folder}"
+    return f"{table}{VERDICTS[result.verdict]}\n{saved}"
 
 
 def _points(share: float) -> str:

@@ -6,6 +6,9 @@ from functools import cached_property
 
 from tokenizers import Encoding, Regex, Tokenizer, models, pre_tokenizers
 
+# The last word of a cut text may be split otherwise than the whole word is.
+_CUT_WORD_TOKENS = 32
+
 
 def bare_tokenizer(definition: str) -> Tokenizer:
     """A tokenizer of our own, without the padding and truncation that saved ones often have."""
@@ -42,8 +45,23 @@ class Subwords:
     def plain_many(self, texts: Sequence[str]) -> list[list[int]]:
         return [own.ids for own in self._plain.encode_batch_fast(list(texts), add_special_tokens=False)]
 
-    def with_offsets(self, texts: Sequence[str]) -> list[Encoding]:
-        return self._plain.encode_batch(list(texts), add_special_tokens=False)
+    def openings(self, texts: Sequence[str], room: int, offsets: bool = False) -> list[Encoding]:
+        """Each text's tokens: all, or more than `room`. Little more of a long text is read than must be."""
+        encode = self._plain.encode_batch if offsets else self._plain.encode_batch_fast
+        done: dict[int, Encoding] = {}
+        length = 6 * room + 200
+        while rows := [row for row in range(len(texts)) if row not in done]:
+            encodings = encode([texts[row][:length] for row in rows], add_special_tokens=False)
+            for row, tokens in zip(rows, encodings, strict=True):
+                if len(texts[row]) <= length or len(tokens) > room + _CUT_WORD_TOKENS:
+                    done[row] = tokens
+            length *= 2
+        return [done[row] for row in range(len(texts))]
+
+    def cut_to(self, texts: Sequence[str], limit: int) -> list[list[int]]:
+        """Each text's ids with its special tokens, truncated to `limit` in all."""
+        room = limit - len(self.framed([]))
+        return [self.framed(tokens.ids[:room]) for tokens in self.openings(texts, room)]
 
     def framed(self, ids: list[int]) -> list[int]:
         """The ids between the special tokens that open and close the model's input."""

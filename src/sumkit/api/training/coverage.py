@@ -1,14 +1,14 @@
-"""`train_filter`: a coverage filter for the user's own documents, tested on pairs that it never saw."""
+"""A coverage filter for the user's own documents, tested on pairs that it never saw."""
 
 import heapq
 import logging
 import os
 from collections.abc import Sequence
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
 from sumkit.analysis.filter_trial import FilterTraining, Pair, Source, try_filter
+from sumkit.api.training.pairs import lot_of
 from sumkit.data.atomic import atomic_folder
 from sumkit.data.columns import Columns, find_columns
 from sumkit.data.dataset import Dataset
@@ -18,21 +18,22 @@ from sumkit.filtering.coverage.training import label, train_coverage
 from sumkit.filtering.tokens import token_counter
 from sumkit.parallel import map_in_order
 from sumkit.reports.filter_card import filter_card
+from sumkit.stored import MANIFEST
 from sumkit.text.lexicon import lexicon
 
 FEWEST_PAIRS = 50
 # Past these, more text no longer improves the filter, and a seeded sample is used.
 MOST_PAIRS, MOST_CHARACTERS = 20_000, 50_000_000
 _MOST_HELD_OUT = 300
+_REPLACED = ("README.md", "config.json", "model.safetensors", "tokenizer.json")
 
 logger = logging.getLogger("sumkit")
 
 
-def train_filter(
+def train_coverage_filter(
     data: Any,
     output: str | os.PathLike[str],
     *,
-    method: str = "coverage",
     holdout: float = 0.2,
     budgets: Sequence[int] = (),
     tokenizer: Any = None,
@@ -47,19 +48,19 @@ def train_filter(
     split: str | None = None,
     workers: int | None = None,
 ) -> FilterTraining:
-    """Train a filter and save it to the folder `output`, for `Filter(scorer=output)`.
+    """Train a coverage filter, and save it to the folder `output`.
 
     data: a dataset, or a list of paths: each is then a domain, and they count equally.
     holdout: the share of pairs (at most 300) kept out of training, to compare filters on. 0 skips that.
     budgets: the budgets of the comparison. By default, up to three that suit the documents.
     notes: text for the card, such as credits for the data.
     """
-    if method != "coverage":
-        raise InputError(f"The method {method!r} is not known. Choose 'coverage'.")
     if not 0 <= holdout <= 0.5:
         raise InputError(f"holdout is {holdout}. Give a share from 0 to 0.5.")
     if any(budget < 1 for budget in budgets):
         raise InputError(f"A budget cannot be {min(budgets)}. Give a number of tokens above 0.")
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
     lexicon(language)
     counter = token_counter(tokenizer) if holdout else None
     several = isinstance(data, list | tuple) and data and all(isinstance(x, str | os.PathLike) for x in data)
@@ -68,8 +69,8 @@ def train_filter(
         for source in (data if several else [data])
     ]
 
+    check_destination(Path(output))
     with atomic_folder(output, inputs=[path for dataset in datasets for path in dataset.paths]) as folder:
-        _check_destination(Path(output))
         domains, held_out, sources = [], [], []
         for dataset in datasets:
             columns = find_columns(dataset, document_column=document_column, summary_column=summary_column)
@@ -89,11 +90,13 @@ def train_filter(
     return result
 
 
-def _check_destination(folder: Path) -> None:
-    if (folder / "README.md").exists() and not (folder / "filter.json").exists():
-        raise InputError(
-            f"{folder} has a README.md, which the filter's card would replace. Choose a new folder."
-        )
+def check_destination(folder: Path) -> None:
+    """Only an earlier result of training is replaced."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file, but this output is a folder. Choose another name.")
+    taken = [name for name in _REPLACED if (folder / name).exists()]
+    if taken and not (folder / MANIFEST).exists():
+        raise InputError(f"{folder} has a {taken[0]}, which training would replace. Choose a new folder.")
 
 
 def _sample(dataset: Dataset, columns: Columns, domains: int, seed: int) -> list[Pair]:
@@ -106,8 +109,7 @@ def _sample(dataset: Dataset, columns: Columns, domains: int, seed: int) -> list
             if not (pair.document.strip() and pair.summary.strip()):
                 empty += 1
                 continue
-            words = f"{seed} {' '.join(pair.document.lower().split())}"
-            lot = int.from_bytes(blake2b(words.encode(), digest_size=8).digest())
+            lot = lot_of(pair.document, seed)
             if lot in seen or lot <= floor:
                 repeated, dropped = repeated + (lot in seen), dropped + (lot not in seen)
                 continue

@@ -1,0 +1,134 @@
+"""What a study found, and the forms that it is printed and saved in."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from sumkit.analysis.evaluate.comparison import Difference, Estimate, Systems, compare, estimate, printed
+from sumkit.analysis.evaluate.measures import Measure
+from sumkit.data.atomic import write_text
+from sumkit.data.writers import open_writer
+from sumkit.reports import charts, tables
+from sumkit.reports.evaluation_tables import shown
+from sumkit.reports.page import CHART_SCRIPTS, render_page
+from sumkit.reports.tables import Cell, Table
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Systems on the same rows, each tested against the first."""
+
+    systems: Systems
+
+    @property
+    def baseline(self) -> str:
+        return next(iter(self.systems))
+
+    @property
+    def rows(self) -> int:
+        return len(self.systems[self.baseline]["words"])
+
+    @cached_property
+    def estimates(self) -> dict[str, dict[str, Estimate]]:
+        return estimate(printed(self.systems), 0)
+
+    @cached_property
+    def differences(self) -> dict[str, dict[str, Difference]]:
+        return compare(self.systems, self.baseline, 0)
+
+    def table(self, title: str, measures: Sequence[Measure], more: Mapping[str, Mapping[str, Cell]]) -> Table:
+        """`more` gives further columns, each with a cell for some of the systems."""
+        measures = [own for own in measures if own.column in self.systems[self.baseline]]
+        rows = [
+            [
+                name,
+                *(self._cell(name, own) for own in measures),
+                *(own.get(name, Cell("")) for own in more.values()),
+            ]
+            for name in self.systems
+        ]
+        note = (
+            f"{self.rows:,} documents, with 95% intervals over them. * differs from {self.baseline} "
+            "(paired permutation test, p ≤ 0.05 after Holm's correction)."
+        )
+        return Table(title, ["System", *(own.label for own in measures), *more], rows, note)
+
+    def chart(self, title: str, measure: Measure) -> charts.Chart:
+        scale = 100 if measure.share else 1
+        rows = {
+            name: [scale * value for value in own[measure.column]] for name, own in self.estimates.items()
+        }
+        return charts.intervals(f"{title}: {measure.label}", rows, note=measure.meaning)
+
+    def to_dict(self) -> dict[str, Any]:
+        def plain(found: Mapping[str, Estimate | Difference]) -> dict[str, Any]:
+            return {
+                measure: {key: None if math.isnan(value) else value for key, value in own._asdict().items()}
+                for measure, own in found.items()
+            }
+
+        systems = {
+            name: {"estimates": plain(own), "against_baseline": plain(self.differences.get(name, {}))}
+            for name, own in self.estimates.items()
+        }
+        return {"rows": self.rows, "baseline": self.baseline, "systems": systems}
+
+    def _cell(self, name: str, measure: Measure) -> Cell:
+        mean, low, high = self.estimates[name][measure.column]
+        difference = self.differences.get(name, {}).get(measure.column)
+        detail = "" if math.isnan(low) else f"±{shown((high - low) / 2, measure)}"
+        return Cell(shown(mean, measure), detail, starred=difference is not None and difference.significant)
+
+
+@dataclass(repr=False)
+class Study:
+    """`comparisons` holds every measure by table and system, and `facts` what is particular to the study."""
+
+    title: str
+    comparisons: dict[str, Comparison] = field(default_factory=dict)
+    facts: dict[str, Any] = field(default_factory=dict)
+    findings: list[str] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    charts: list[charts.Chart] = field(default_factory=list)
+    signatures: dict[str, str] = field(default_factory=dict)
+    summaries: dict[str, list[str]] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def to_text(self, *, color: bool = False) -> str:
+        return "\n".join([*(tables.to_terminal(own, color=color) for own in self.tables), *self.findings, ""])
+
+    def to_dict(self) -> dict[str, Any]:
+        comparisons = {name: own.to_dict() for name, own in self.comparisons.items()}
+        return {
+            "comparisons": comparisons,
+            **self.facts,
+            "findings": self.findings,
+            "signatures": self.signatures,
+        }
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), ensure_ascii=False, indent=2, allow_nan=False) + "\n"
+
+    def save(self, folder: Path) -> None:
+        """results.json comes last, so a folder that has it is whole."""
+        (folder / "results.json").unlink(missing_ok=True)
+        findings = [Table("", ["Findings"], [[own] for own in self.findings])] if self.findings else []
+        write_text(folder / "tables.md", "\n".join(map(tables.to_markdown, self.tables + findings)))
+        write_text(folder / "tables.tex", "\n".join(map(tables.to_latex, self.tables)))
+        write_text(
+            folder / "report.html",
+            render_page("study.html", title=self.title, scripts=CHART_SCRIPTS, study=self),
+        )
+        schema = pa.schema([("system", pa.string()), ("row", pa.int64()), ("prediction", pa.string())])
+        with open_writer(folder / "summaries.parquet", schema) as writer:
+            for name, texts in self.summaries.items():
+                writer.write(pa.table([[name] * len(texts), range(len(texts)), texts], schema=schema))
+        write_text(folder / "results.json", self.to_json())

@@ -1,0 +1,131 @@
+import json
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+
+import sumkit
+from sumkit.studies import lab
+
+DATA = '[data]\ntrain = "train.jsonl"\nvalidation_from_train = 6\ntest = "test.jsonl"\n'
+FILTERING = """
+budgets = ["100%", 20]
+[scorers.puretext]
+train = { method = "puretext", model = "ROBERTA", max_steps = 2 }
+[scorers.built-in]
+scorer = "coverage"
+selector = "knapsack"
+[models.bertsum]
+train = { method = "bertsum", model = "ROBERTA", max_steps = 2 }
+[models.bart]
+model = "BART"
+budgets = [20]
+test_rows = 4
+engine = "torch"
+max_new_tokens = 5
+"""
+FINE_TUNING = """
+models = ["BART"]
+seeds = [0, 1]
+bertscore = false
+[training]
+max_steps = 2
+learning_rate = 1e-2
+[decoding]
+max_new_tokens = 6
+"""
+
+
+@pytest.fixture
+def config(tiny, pairs, tmp_path):
+    """Writes a study's file beside its data. One test document is among the training rows too."""
+    training = [
+        row | {"summary": row["summary"] + " Zq" * (index % 9)} for index, row in enumerate(pairs(37))
+    ]
+    for name, rows in (("train", training), ("test", pairs(8, start=36))):
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+
+    def write(text):
+        text = text.replace("ROBERTA", tiny("roberta").as_posix()).replace("BART", tiny("bart").as_posix())
+        (tmp_path / "study.toml").write_text(text)
+        return tmp_path / "study.toml"
+
+    return write
+
+
+def test_filtering_has_every_control_and_does_each_cell_once(config, pairs, tmp_path, monkeypatch):
+    file, output = config(FILTERING + DATA), tmp_path / "out"
+    result = sumkit.study("filtering", file, output)
+    whole, long = (
+        result.comparisons[f"bertsum, {own}"] for own in ("all test documents", "documents over the limit")
+    )
+    scorers = ["lead", "head-tail", "random", "puretext", "built-in"]
+    cells = [f"{scorer} {budget}" for budget in ("100%", 20) for scorer in scorers]
+    assert list(whole.systems) == ["truncation", "random-half", *cells[1:]]
+    assert 0 < long.rows < whole.rows == 8
+    assert result.facts["recommended"]["bertsum"]["puretext"]["budget"] in (20, 62)
+    rows = pairs(8, start=36)
+    (model,) = output.glob("models/bertsum-*")
+    direct = sumkit.Summarizer(model, scorer="head-tail", budget=20).summarize_many(
+        [own["document"] for own in rows]
+    )
+    expected = sumkit.rouge(
+        predictions=[own.text for own in direct], references=[own["summary"] for own in rows]
+    )
+    assert whole.estimates["head-tail 20"]["rouge2"].mean == pytest.approx(expected.mean["rouge2"])
+    assert pq.read_table(next(output.glob("data/train-*"))).num_rows == 30
+
+    saved = (output / "results.json").read_text()
+    monkeypatch.setattr(lab, "train_by_method", None)
+    monkeypatch.setattr(sumkit.Summarizer, "write_many", None)
+    assert sumkit.study("filtering", file, output).to_json() == saved
+    with pytest.raises(TypeError):  # A changed setting is new work.
+        sumkit.study(
+            "filtering", config(FILTERING.replace("new_tokens = 5", "new_tokens = 6") + DATA), output
+        )
+
+
+def test_extractivity_trains_on_thirds_and_pools_seeds(config, tmp_path):
+    result = sumkit.study("extractivity", config(FINE_TUNING + 'engine = "torch"\n' + DATA), tmp_path / "out")
+    assert result.facts["training_pairs"] == {"random third": 10, "T1": 10, "T2": 10, "T3": 10, "whole": 30}
+    coverage = result.facts["training_coverage"]
+    assert coverage["T1"] < coverage["T2"] < coverage["T3"]
+    by_seed = result.facts["runs"]["bart"]["T2"]["rouge1_by_seed"]
+    assert result.comparisons["bart"].estimates["T2"]["rouge1"].mean == pytest.approx(np.mean(by_seed))
+    assert len(list((tmp_path / "out/models").glob("bart-*"))) == 10
+
+
+def test_the_copying_command_writes_every_form(config, run, tmp_path):
+    file = config('forms = "aligned"\n' + FINE_TUNING.replace("[0, 1]", "[3]") + DATA)
+    done = run("study", "copying", file, "-o", tmp_path / "out", "--json")
+    found = json.loads(done.stdout or pytest.fail(done.stderr))
+    assert list(found["comparisons"]["bart"]["systems"]) == ["plain", "AttnCopy", "labels, aligned"]
+    assert all(
+        "engine:torch" in line and "raw:yes" in line
+        for name, line in found["signatures"].items()
+        if "seed" in name
+    )
+    assert all(
+        "Attention on gold" in (tmp_path / "out" / name).read_text()
+        for name in ("report.html", "tables.md", "tables.tex")
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("budgets = [20]", "budgets = [0]", r"\[models.bart\]: The budget cannot be 0"),
+        ("max_new_tokens", "max_tokens", "max_tokens"),
+        ("test_rows = 4", 'test_rows = "4"', "must be a whole number"),
+        ('"bertsum", model', '"bertsum", epoch = 1, model', r"\[models.bertsum.train\]: 'epoch' is not"),
+        ('"coverage"', '"covrage"', "not a scorer"),
+        ('"test.jsonl"', '"tset.jsonl"', r"\[data.test\]: tset.jsonl does not exist"),
+        ('"train.jsonl"', '"$NO_SUCH_VARIABLE/train.jsonl"', "not set"),
+        ('budgets = ["100%", 20]', "budget = 20", "budget is not a setting here"),
+        ("[data]", "[data", "not valid TOML"),
+    ],
+)
+def test_a_mistake_is_reported_before_any_work(config, tmp_path, old, new, message):
+    with pytest.raises(sumkit.SumkitError, match=message):
+        sumkit.study("filtering", config((FILTERING + DATA).replace(old, new)), tmp_path / "out")
+    assert not (tmp_path / "out").exists()
