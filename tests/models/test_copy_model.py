@@ -31,7 +31,7 @@ def copier(tiny, pairs):
         model = method.load().eval()
         torch.manual_seed(0)
         torch.nn.init.normal_(model.copy_head.gate.weight, std=0.1)
-        torch.nn.init.constant_(model.copy_head.gate.bias, -6)
+        torch.nn.init.constant_(model.copy_head.gate.bias, -12)
         return model, method, batch_of(method, pairs(3))
 
     return make

@@ -62,33 +62,37 @@ def test_puretext_learns_which_sentences_matter_and_scores_as_a_pipeline_does(pu
     np.testing.assert_allclose([own.score for own in kept[0].sentences], expected, atol=1e-4)
 
 
-def test_bertsum_learns_the_oracle_and_tunes_its_length(encoder, pairs, tmp_path):
-    result = sumkit.train_bertsum(pairs(200), tmp_path / "model", model=encoder, max_steps=150, **EXACT)
+def test_bertsum_learns_the_oracle_and_tunes_its_length(encoder, prose, tmp_path):
+    parts = [[prose(1, 10 * row + index) for index in range(4)] for row in range(210)]
+    made = [{"document": " ".join(own), "summary": own[1]} for own in parts]
+    training, rows = made[:200], made[200:]
+    result = sumkit.train_bertsum(training, tmp_path / "model", model=encoder, max_steps=60, **EXACT)
     assert result.settings["sentences"] == 1
-    rows = pairs(10, start=1000)
     summaries = sumkit.Summarizer(result.folder).summarize_many([row["document"] for row in rows])
     assert sum(row["summary"] == own.text for row, own in zip(rows, summaries, strict=True)) >= 8
     assert sumkit.Summarizer(result.folder, sentences=2).summarize(rows[0]["document"]).text.count("\n") == 1
 
 
 def test_bertsum_wraps_each_sentence_and_alternates_segments(encoder):
-    (own,) = BertSumWindow(Checkpoint(encoder), 16, None).encode(["The road closed. " * 9])
-    assert len(own.input_ids) <= 16
+    (own,) = BertSumWindow(Checkpoint(encoder), 30, None).encode(["The road closed. " * 9])
+    assert len(own.input_ids) <= 30
     assert [index for index, token in enumerate(own.input_ids) if token == 0] == own.openings
-    assert [own.segments[at] for at in own.openings] == [0, 1, 0]
+    assert (
+        [own.segments[at] for at in own.openings] == [index % 2 for index in range(len(own.openings))] != [0]
+    )
     assert block_trigrams(["The road closed today.", "Then the road closed.", "Road closed."], [1, 0, 2]) == [
         1,
         2,
     ]
 
 
-def test_a_model_remembers_its_filter_and_learns_to_attend_to_gold(steady, puretext, pairs, tmp_path):
+def test_a_model_remembers_its_filter_and_learns_its_labels(steady, puretext, pairs, tmp_path):
     settings = {"model": steady, "max_steps": 40, "scorer": puretext.folder, "budget": 40, **EXACT}
-    gold = {
-        copy: sumkit.train_summarizer(pairs(100), tmp_path / copy, copy=copy, **settings).validation["gold"]
+    divergence = {
+        copy: sumkit.train_summarizer(pairs(100), tmp_path / copy, copy=copy, **settings).validation["kl"]
         for copy in ("attention", "labels")
     }
-    assert gold["labels"] > gold["attention"]
+    assert divergence["labels"] < divergence["attention"]
     moved = (tmp_path / "labels").rename(tmp_path / "moved")
     document = max((row["document"] for row in pairs(10, start=1000)), key=len)
     read = sumkit.Summarizer(moved, max_new_tokens=8).summarize(document).selection

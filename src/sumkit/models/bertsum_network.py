@@ -47,8 +47,8 @@ class BertSum(torch.nn.Module):  # type: ignore[name-defined]
             states = layer(states, src_key_padding_mask=openings < 0)
         return self.head["score"](states).squeeze(-1)
 
-    def gradient_checkpointing_enable(self) -> None:
-        self.encoder.gradient_checkpointing_enable()
+    def activation_checkpointing_enable(self) -> None:
+        self.encoder.activation_checkpointing_enable()
 
     def save_pretrained(self, folder: Path) -> None:
         from safetensors.torch import save_file

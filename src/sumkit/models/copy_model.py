@@ -14,9 +14,10 @@ from sumkit.models.loading import quietly, torch, transformers
 functional = torch.nn.functional
 
 IGNORED = -100
-# With all its weights at zero, the gate gives 99.75% to the vocabulary: a fresh head changes next to nothing.
-_GATE_OFFSET = 6.0
-_TINY = 1e-12
+# With its weights at zero the gate is all but shut, so a fresh head changes nothing. Less would not do: a
+# pretrained model gives some right tokens so little that even a 0.1% pointer moves its loss.
+_GATE_OFFSET = 12.0
+_TINY = 1e-30
 
 
 @dataclass

@@ -14,7 +14,8 @@ from sumkit.analysis.evaluate.comparison import Difference, Estimate, Systems, c
 from sumkit.analysis.evaluate.measures import Measure
 from sumkit.data.atomic import write_text
 from sumkit.data.writers import open_writer
-from sumkit.reports import charts, tables
+from sumkit.reports import tables
+from sumkit.reports.charts import Chart, intervals
 from sumkit.reports.evaluation_tables import shown
 from sumkit.reports.page import CHART_SCRIPTS, render_page
 from sumkit.reports.tables import Cell, Table
@@ -59,12 +60,12 @@ class Comparison:
         )
         return Table(title, ["System", *(own.label for own in measures), *more], rows, note)
 
-    def chart(self, title: str, measure: Measure) -> charts.Chart:
+    def chart(self, title: str, measure: Measure) -> Chart:
         scale = 100 if measure.share else 1
         rows = {
             name: [scale * value for value in own[measure.column]] for name, own in self.estimates.items()
         }
-        return charts.intervals(f"{title}: {measure.label}", rows, note=measure.meaning)
+        return intervals(f"{title}: {measure.label}", rows, note=measure.meaning)
 
     def to_dict(self) -> dict[str, Any]:
         def plain(found: Mapping[str, Estimate | Difference]) -> dict[str, Any]:
@@ -95,7 +96,7 @@ class Study:
     facts: dict[str, Any] = field(default_factory=dict)
     findings: list[str] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
-    charts: list[charts.Chart] = field(default_factory=list)
+    charts: list[Chart] = field(default_factory=list)
     signatures: dict[str, str] = field(default_factory=dict)
     summaries: dict[str, list[str]] = field(default_factory=dict)
 

@@ -94,7 +94,7 @@ def build_trainer(method: Method, train: Ragged, validation: Ragged, recipe: Rec
     transformers.set_seed(recipe.seed)
     network = method.load().train()
     if recipe.gradient_checkpointing:
-        network.gradient_checkpointing_enable()
+        network.activation_checkpointing_enable()
     collator = partial(collate, padding=method.padding)
     trainer = _Trainer(_Learner(network, method), arguments, collator, train)
     trainer.model_accepts_loss_kwargs = True  # The loss is divided by the labels of the whole step.

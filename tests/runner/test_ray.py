@@ -1,0 +1,113 @@
+"""The same results on a real Ray instance, which these tests start on loopback."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from huggingface_hub import constants
+
+import sumkit
+
+ray = pytest.importorskip("ray")
+NEWS = Path(__file__).parents[2] / "examples" / "news.jsonl"
+CLUSTER = """
+import ray, sys
+print(ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=2**28).address_info["address"])
+sys.stdout.flush()
+sys.stdin.read()
+ray.shutdown()
+"""
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    # Even with its statistics off, Ray asks cloud metadata servers where it runs, unless this file says so.
+    home = tmp_path_factory.mktemp("home")
+    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    environment = os.environ | {"HOME": str(home), "HF_HOME": constants.HF_HOME}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", CLUSTER], env=environment, text=True, **pipes) as cluster:
+        found = cluster.stdout.readline().strip()
+        assert found.startswith("127.0.0.1:")
+        yield found
+        ray.shutdown()
+
+
+@pytest.fixture
+def connected(address):
+    """A program's own connection, which saves each call from making one."""
+    ray.init(address, ignore_reinit_error=True, log_to_driver=False)
+    return address
+
+
+@pytest.fixture(scope="module")
+def rows():
+    """Enough for several batches."""
+    stories = list(map(json.loads, NEWS.read_text(encoding="utf-8").splitlines()))
+    return [own | {"id": f"{copy}-{own['id']}"} for copy in range(100) for own in stories]
+
+
+def test_the_filter_command(address, rows, run, tmp_path):
+    (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    done = run("filter", tmp_path / "in.jsonl", "--budget", 40, "--ray", address)
+    assert done.returncode == 0, done.stderr
+    assert (
+        list(map(json.loads, done.stdout.splitlines()))
+        == sumkit.filter_dataset(rows, budget=40).table.to_pylist()
+    )
+
+
+def test_audit_evaluate_and_copy_labels(connected, rows):
+    assert sumkit.audit(rows, ray=connected).to_dict() == sumkit.audit(rows).to_dict()
+    systems = ["copier", "rewriter"]
+    assert sumkit.evaluate(rows, systems, ray=connected).to_dict() == sumkit.evaluate(rows, systems).to_dict()
+    texts = {"documents": [own["document"] for own in rows], "summaries": [own["summary"] for own in rows]}
+    for theirs, ours in zip(
+        sumkit.copy_labels(**texts, ray=connected), sumkit.copy_labels(**texts), strict=True
+    ):
+        np.testing.assert_array_equal(theirs.matrix(), ours.matrix())
+
+
+def test_summarize_with_a_real_model(connected, rows):
+    settings = {"model": "google-t5/t5-small", "limit": 3, "num_beams": 1, "max_new_tokens": 20}
+    assert (
+        sumkit.summarize_dataset(rows, ray=connected, **settings).table
+        == sumkit.summarize_dataset(rows, **settings).table
+    )
+
+
+def test_a_killed_worker_is_replaced_and_each_worker_loads_the_model_once(connected, rows, tmp_path):
+    class Model:
+        """Ends its own process once, part of the way through, and notes each process that it runs in."""
+
+        calls = 0
+
+        def __call__(self, text):
+            self.calls += 1
+            if self.calls == 1:
+                with (tmp_path / "loads").open("a") as loads:
+                    print(os.getpid(), file=loads)
+            if self.calls == 50 and not (tmp_path / "killed").exists():
+                (tmp_path / "killed").touch()
+                os.kill(os.getpid(), signal.SIGKILL)
+            return text[:30]
+
+    outcome = sumkit.summarize_dataset(rows, model=Model(), limit=320, ray=connected)
+    assert (tmp_path / "killed").exists()
+    assert outcome.table["prediction"].to_pylist() == [own["document"][:30].strip() for own in rows[:320]]
+    loads = (tmp_path / "loads").read_text().split()
+    assert len(loads) == len(set(loads)) > 1
+
+
+def test_a_rows_fault_is_one_message(connected, rows):
+    with pytest.raises(sumkit.SumkitError, match=r"row 1 .*`keep` matches"):
+        sumkit.filter_dataset(rows, budget=3, tokenizer="words", keep=".", ray=connected)
+
+
+def test_a_word_that_is_no_address_starts_no_cluster(run):
+    assert "No Ray cluster answers" in run("filter", NEWS, "--budget", 9, "--ray", "local").stderr
