@@ -39,7 +39,7 @@ def summarize(scorer, documents):
     missing = [row for row, key in enumerate(keys) if key not in done]
     for start in range(0, len(missing), BATCH):
         rows = missing[start : start + BATCH]
-        summaries = summarizer.summarize_many([documents[row] for row in rows])
+        summaries = summarizer.write_many([inputs[row] for row in rows])
         done |= {keys[row]: summary.text for row, summary in zip(rows, summaries, strict=True)}
         with CACHE.open("a") as file:
             file.writelines(json.dumps([keys[row], done[keys[row]]]) + "\n" for row in rows)
@@ -50,7 +50,8 @@ def measure(split):
     """Per document: ROUGE-1, ROUGE-2 and words, for truncation and then for the filter."""
     documents, references = long_pairs(split, WINDOW, DOCUMENTS)
     columns = []
-    for scorer in ("lead", unseen_by(split.split("/")[0])):
+    unseen = unseen_by(split.split("/")[0])
+    for scorer in ("lead", None if unseen == "coverage" else unseen):
         summaries = summarize(scorer, documents)
         rows = sumkit.rouge(predictions=summaries, references=references).rows
         columns += [100 * rows[kind].to_numpy() for kind in ("rouge1", "rouge2")]

@@ -71,6 +71,23 @@ def test_the_default_budget_shrinks_for_a_long_document_but_not_for_truncation(p
     assert read(400, scorer="lead") == (1022, False)
 
 
+def test_a_news_story_is_read_from_the_top_unless_something_says_otherwise(prose):
+    quoted = '"We were not warned," said Mara Voss of the Kelby Harbour Board.'
+    story = " ".join(f"{prose(4, seed)} {quoted}" for seed in range(24))
+
+    def is_truncated(text, query=None, **options):
+        selection = Summarizer(**options).read_many([text], query)[0]
+        assert selection.text != text
+        return selection.tokens > 950 and text.startswith(selection.text)
+
+    assert is_truncated(story)
+    assert not is_truncated(story.replace(quoted, prose(2)))
+    assert not is_truncated(f"# Minutes\n\n{story}")
+    assert not is_truncated(story * 2)
+    assert not is_truncated(story, query="ferry")
+    assert not is_truncated(story, scorer="coverage")
+
+
 def test_a_chat_model_reads_the_query_and_gap_marks_but_no_mark_reaches_the_summary(tiny, prose, requests_of):
     summarizer = Summarizer(tiny("llama"), scorer="head-tail", max_words=12)
     seen = requests_of(summarizer, reply="The road […] closed. [...] A ferry crossed.")

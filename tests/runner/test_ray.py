@@ -17,8 +17,8 @@ ray = pytest.importorskip("ray")
 NEWS = Path(__file__).parents[2] / "examples" / "news.jsonl"
 CLUSTER = """
 import ray, sys
-print(ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=2**28).address_info["address"])
-sys.stdout.flush()
+cluster = ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=2**28)
+print(cluster.address_info["address"], flush=True)
 sys.stdin.read()
 ray.shutdown()
 """
@@ -107,6 +107,11 @@ def test_a_killed_worker_is_replaced_and_each_worker_loads_the_model_once(connec
 def test_a_rows_fault_is_one_message(connected, rows):
     with pytest.raises(sumkit.SumkitError, match=r"row 1 .*`keep` matches"):
         sumkit.filter_dataset(rows, budget=3, tokenizer="words", keep=".", ray=connected)
+
+
+def test_a_wrong_token_is_named(address, run):
+    done = run("filter", NEWS, "--budget", 9, "--ray", address, env=os.environ | {"RAY_AUTH_TOKEN": "other"})
+    assert "wants its token" in done.stderr
 
 
 def test_a_word_that_is_no_address_starts_no_cluster(run):

@@ -9,14 +9,16 @@ from typing import Any
 from sumkit.api.filter import Budget, Filter, Patterns
 from sumkit.data.decoding import replace_surrogates
 from sumkit.errors import InputError
+from sumkit.filtering.news import is_news
 from sumkit.filtering.scorers import Lead, RandomHalf
 from sumkit.filtering.selection import Selection
 from sumkit.models.writers import Window
 
 # A small-window model mostly rewrites a few sentences of its input, so the fewer and better they are, the
-# better the summary. News, which seldom runs to two windows, suffers from the deeper cut.
+# better the summary.
 _LARGEST_SMALL_WINDOW = 1024
 _BUDGET_NEAR_WINDOW, _BUDGET_FAR_OVER = 384, 256
+_MOST_NEWS_WINDOWS = 2
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Reader:
     filter: Filter
     budget: Budget | None = None
     workers: int | None = None
+    truncates_news: bool = False
 
     def __post_init__(self) -> None:
         if not self.window.reads_gaps:
@@ -34,14 +37,19 @@ class Reader:
         """The part of each text that the model reads. With its prompt, none is over the window."""
         keep = _reusable(keep)
         rooms = {query: self.window.room(query) for query in set(queries)}
-        pending: dict[Budget, list[int]] = {}
+        lead = Filter("lead", gap=self.filter.gap, language=self.filter.language)
+        pending: dict[tuple[Filter, Budget], list[int]] = {}
         for index, (text, query) in enumerate(zip(texts, queries, strict=True)):
-            pending.setdefault(self._first_budget(text, rooms[query], bool(keep)), []).append(index)
+            plan = self.filter, self._first_budget(text, rooms[query], bool(keep))
+            is_cut = isinstance(plan[1], int) and plan[1] < rooms[query]
+            if is_cut and not query and self._is_read_from_the_top(text, rooms[query]):
+                plan = lead, rooms[query]
+            pending.setdefault(plan, []).append(index)
 
         selections: dict[int, Selection] = {}
         while pending:
-            budget, rows = pending.popitem()
-            chosen = self.filter.select_many(
+            (chooser, budget), rows = pending.popitem()
+            chosen = chooser.select_many(
                 [texts[row] for row in rows],
                 budget=budget,
                 tokenizer=self.window.counter,
@@ -52,7 +60,7 @@ class Reader:
             for row, selection in zip(rows, chosen, strict=True):
                 selections[row] = selection
                 if smaller := self._smaller_budget(selection, queries[row], rooms[queries[row]]):
-                    pending.setdefault(smaller, []).append(row)
+                    pending.setdefault((chooser, smaller), []).append(row)
         return [selections[row] for row in range(len(texts))]
 
     def select_across(self, texts: Mapping[str, str], query: str | None, keep: Patterns) -> Selection:
@@ -83,6 +91,13 @@ class Reader:
         """Tokens can split differently beside the prompt, so what seems to fit is counted there too."""
         size = selection.tokens if selection.tokens > room else self.window.size(self.text(selection), query)
         return max(selection.tokens * room // size, 1) if size > room else None
+
+    def _is_read_from_the_top(self, text: str, room: int) -> bool:
+        if not self.truncates_news:
+            return False
+        text = replace_surrogates(text)[0]
+        is_short = self.window.counter.count_within(text, _MOST_NEWS_WINDOWS * room) is not None
+        return is_short and is_news(text, self.filter.language)
 
     def _first_budget(self, text: str, room: int, has_pins: bool) -> Budget:
         if budget := self.budget or self.window.usual_budget(text):

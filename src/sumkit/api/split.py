@@ -20,7 +20,7 @@ from sumkit.data.runner import open_runner
 from sumkit.data.sources import open_dataset
 from sumkit.data.writers import open_writer, output_suffix
 from sumkit.errors import InputError
-from sumkit.jit import Floats
+from sumkit.jit import Floats, Ints
 from sumkit.metrics.scores import signature
 from sumkit.reports.tables import Cell, Table, number, to_terminal
 
@@ -182,7 +182,7 @@ def _check_folder(folder: Path, paths: list[Path], inputs: list[Path]) -> None:
         )
 
 
-def _warn_if_uneven(sizes: Floats, shares: Floats) -> None:
+def _warn_if_uneven(sizes: Ints, shares: Floats) -> None:
     if (abs(sizes - shares * sizes.sum()) > 1 + 0.1 * shares * sizes.sum()).any():
         logging.getLogger("sumkit").warning(
             "The splits miss their ratios, because rows that share a group or a document stay together."

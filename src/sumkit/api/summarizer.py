@@ -55,6 +55,7 @@ class Summarizer:
         or "extractive" for the filter's own choice of sentences.
     scorer, selector, filtration: how sentences are chosen when a document is too long, as in `Filter`.
         The default is the filter that the model was trained with, or else the built-in one.
+        Without a scorer or budget, a news story is read from the top instead.
     budget: the most tokens of a document that the model reads, or a share such as "30%".
     tokenizer: what counts the budget of a function. A model counts with its own.
     min_words, max_words: the summary's length. The first is an aim, the second a guarantee.
@@ -139,11 +140,12 @@ class Summarizer:
                 _refuse(model, {"sentences": sentences})
                 self._writer = ModelWriter(checkpoint, runtime, options, lengths, prompt, raw)
 
-        self._reader = Reader(self._writer, chooser, budget, threads)
+        is_automatic = isinstance(self._writer, ModelWriter) and not (scorer or selector or budget)
+        self._reader = Reader(self._writer, chooser, budget, threads, truncates_news=is_automatic)
         self._max_words, self._raw = max_words, raw
         self._warned_of_query = False
         settings = {
-            "scorer": scorer or "coverage"
+            "scorer": scorer or "auto"
             if isinstance(scorer, str | os.PathLike | None)
             else type(scorer).__name__,
             "selector": selector,

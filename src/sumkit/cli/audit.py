@@ -40,7 +40,8 @@ def audit_command(
     """Measure a dataset, flag its faults and say what to do next."""
     settings = dict(locals())
     del settings["as_json"]
-    result = sumkit.audit(**settings | {"data": data[0] if len(data) == 1 else data})
+    settings["data"] = data[0] if len(data) == 1 else data
+    result = sumkit.audit(**settings)
     sys.stdout.write(result.to_json() + "\n" if as_json else result.to_text(color=sys.stdout.isatty()))
     if output is not None:
         logging.getLogger("sumkit").info("Wrote %s, with audit.json and rows.parquet.", output / "audit.html")

@@ -59,9 +59,8 @@ def clean_command(
     settings = dict(locals())
     del settings["as_json"]
     settings |= {"minimum": _thresholds(minimum), "maximum": _thresholds(maximum), "drop": drop or "default"}
-    result = sumkit.clean(
-        **settings | {"data": data[0] if len(data) == 1 else data, "against": against or None}
-    )
+    settings |= {"data": data[0] if len(data) == 1 else data, "against": against or None}
+    result = sumkit.clean(**settings)
     sys.stdout.write(
         json.dumps(result.to_dict(), ensure_ascii=False, indent=2) + "\n" if as_json else str(result)
     )

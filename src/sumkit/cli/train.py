@@ -127,10 +127,11 @@ def filter_command(
     **shared: Any,
 ) -> None:
     """Train a filter: the coverage model in a minute on a CPU, or PureText's classifier."""
-    _run(
-        sumkit.train_filter,
-        **locals() | {"data": data if len(data) > 1 else data[0], "budgets": budgets or None},
-    )
+    settings: dict[str, Any] = locals() | {
+        "data": data if len(data) > 1 else data[0],
+        "budgets": budgets or None,
+    }
+    _run(sumkit.train_filter, **settings)
 
 
 @_command("bertsum")

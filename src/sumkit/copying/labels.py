@@ -109,7 +109,7 @@ class Labeller:
             "labels": target.ids,
             "source_sentences": source_sentences.astype(np.uint16),
             "similarity": similarity.ravel(),
-            "similarity_rows": (target_sentences * similarity.shape[1]).astype(np.int32),
+            "similarity_rows": (target_sentences * np.size(similarity, 1)).astype(np.int32),
         }
         return example | _evidence(source, target, match) if self.evidence else example
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from sumkit.data.runner import Item, Job, as_bytes
+from sumkit.data.runner import Item, Job, Work, as_bytes
 from sumkit.errors import InputError, SumkitError, require
 
 ray = require("ray", "ray")
@@ -22,7 +22,8 @@ _RETRIES = 3
 
 class _Worker:
     def __init__(self, job: Job) -> None:
-        self._job, self._work = job, None
+        self._job = job
+        self._work: Work | None = None
 
     def __call__(self, task: dict[str, Any]) -> dict[str, Any]:
         try:
@@ -104,6 +105,11 @@ def _connected(address: str) -> Iterator[None]:
             host, _, port = address.rpartition(":")
             socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except ray.exceptions.AuthenticationError as error:
+        raise InputError(
+            f"The Ray cluster at {address!r} wants its token. Set RAY_AUTH_MODE=token, and RAY_AUTH_TOKEN "
+            "unless the token is in ~/.ray/auth_token."
+        ) from error
     except (OSError, OverflowError, ValueError) as error:
         raise InputError(
             f"No Ray cluster answers at {address!r}. Give 'auto' or the HOST:PORT that `ray start --head` "

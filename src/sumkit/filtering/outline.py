@@ -22,7 +22,8 @@ class Outline:
 
     def claim(self, blocks: list[tuple[int, int, int]]) -> None:
         """Add ordered, trimmed blocks. Later readers see context as blanks, and the rest as filler."""
-        view, parts, done = self.view, [], 0
+        view, done = self.view, 0
+        parts: list[str] = []
         for start, end, role in blocks:
             parts += (view[done:start], (" " if role & CONTEXT else "\0") * (end - start))
             done = end

@@ -88,7 +88,7 @@ class Continuity:
         rows, first, last, source_first, source_last = spans.T
         own, count = summaries[:-1], len(summaries) - 1
         in_spans = np.bincount(rows, last + 1 - first, count)
-        columns = {"continuity": in_spans / np.maximum(np.diff(sentences.offsets)[own], 1)}
+        columns: dict[str, Floats] = {"continuity": in_spans / np.maximum(np.diff(sentences.offsets)[own], 1)}
         if references is not None:
             salience, refused = _salience(words.ids, words.offsets, vocabulary, cuts, spans, references)
             batch.refuse(refused, "salience")

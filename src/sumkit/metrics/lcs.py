@@ -59,7 +59,7 @@ def _trace(masks: Ints, prediction: Ints, columns: Ints, start: int, end: int) -
         stops = (matches | ~columns[np.uint64(end - 1)]) & rows
         if not stops:
             break
-        row = _TOP >> np.uint64(leading_zeros(stops))
+        row = _TOP >> np.uint64(leading_zeros(stops))  # type: ignore[call-arg]
         taken |= row & matches
         rows = (row - _ONE) | (row & ~matches)
         end -= 1

@@ -20,7 +20,7 @@ class TokenVectors:
             raise InputError(f"layer is {layer}, but {checkpoint.name} has {checkpoint.config[depth_name]}.")
         self._span = checkpoint.window - 2
         self._device = torch_device(device)
-        model, _ = load_model(checkpoint, "AutoModel", "float32", **{depth_name: layer})
+        model, _ = load_model(checkpoint, "AutoModel", "float32", False, **{depth_name: layer})
         self._model = for_inference(model, self._device)
 
     def ids(self, text: str) -> list[int]:

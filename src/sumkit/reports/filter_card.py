@@ -3,7 +3,7 @@
 import sumkit
 from sumkit.analysis.filter_trial import SCORERS, FilterTraining
 from sumkit.filtering.coverage.training import FEWEST_DOCUMENTS
-from sumkit.reports.tables import Cell, Table, number, to_markdown, to_terminal
+from sumkit.reports.tables import Cell, Rows, Table, number, to_markdown, to_terminal
 from sumkit.stored import FORMAT_VERSION
 
 VERDICTS = {
@@ -18,7 +18,7 @@ VERDICTS = {
 
 
 def trial_table(result: FilterTraining) -> Table:
-    rows = [
+    rows: Rows = [
         [
             f"{trial.budget:,}",
             Cell(f"{trial.documents:,}"),
@@ -45,7 +45,7 @@ def _points(share: float) -> str:
 
 
 def filter_card(result: FilterTraining, notes: str) -> str:
-    rows = [
+    rows: Rows = [
         [source.name, *(Cell(f"{count:,}") for count in (source.rows, source.trained, source.held_out))]
         for source in result.sources
     ]

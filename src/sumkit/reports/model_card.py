@@ -2,14 +2,14 @@
 
 import sumkit
 from sumkit.models.training.results import Training
-from sumkit.reports.tables import Cell, Table, number, to_markdown
+from sumkit.reports.tables import Cell, Rows, Table, number, to_markdown
 from sumkit.stored import FORMAT_VERSION
 
 
 def model_card(title: str, result: Training, notes: str) -> str:
-    data = [[result.data, Cell(f"{result.pairs:,}"), Cell(f"{result.validation_pairs:,}")]]
-    settings = [[name, str(value)] for name, value in result.settings.items() if value is not None]
-    measures = [[name, Cell(number(value, 4))] for name, value in result.validation.items()]
+    data: Rows = [[result.data, Cell(f"{result.pairs:,}"), Cell(f"{result.validation_pairs:,}")]]
+    settings: Rows = [[name, str(value)] for name, value in result.settings.items() if value is not None]
+    measures: Rows = [[name, Cell(number(value, 4))] for name, value in result.validation.items()]
     steps = f"Of {result.steps:,} steps, step {result.best_step:,} had the lowest loss, and is the one saved."
     sections = [
         f"# A sumkit {title}",

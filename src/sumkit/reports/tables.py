@@ -19,6 +19,9 @@ class Cell:
     starred: bool = False
 
 
+Rows = list[list[str | Cell]]
+
+
 @dataclass(frozen=True)
 class Table:
     title: str

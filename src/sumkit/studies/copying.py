@@ -4,7 +4,7 @@ import numpy as np
 
 from sumkit.analysis.evaluate.measures import named
 from sumkit.copying.labels import check_form
-from sumkit.reports.tables import Cell, Table, number
+from sumkit.reports.tables import Cell, Rows, Table, number
 from sumkit.studies.config import Section
 from sumkit.studies.fine_tuning import FineTuning, Pooled, short_name
 from sumkit.studies.lab import Lab
@@ -59,7 +59,7 @@ def _head_table(title: str, pooled: dict[str, Pooled]) -> Table:
         )
         return Cell(mean, f"{low} to {high}" if len(runs) > 1 else "")
 
-    rows = [
+    rows: Rows = [
         [name, *(cell(own.validation_by_seed, measure) for measure in _HEAD)] for name, own in pooled.items()
     ]
     note = (

@@ -15,7 +15,7 @@ from sumkit.data.journal import state_of
 from sumkit.metrics.scores import Columns
 from sumkit.metrics.significance import bootstrap_interval, holm, paired_test
 from sumkit.reports import charts
-from sumkit.reports.tables import Cell, Table, number
+from sumkit.reports.tables import Cell, Rows, Table, number
 from sumkit.studies.config import Section
 from sumkit.studies.lab import SET_BY_STUDY, Lab, TrainingPlan
 from sumkit.studies.report import Comparison, Study
@@ -76,7 +76,7 @@ class FilteringStudy:
             means = (comparison.estimates[name][kind].mean for kind in ("rouge1", "rouge2", "rougeLsum"))
             return Cell(" / ".join(number(mean, share=True) for mean in means))
 
-        rows = [[name, *(cell(own, name) for own in found.values())] for name in names]
+        rows: Rows = [[name, *(cell(own, name) for own in found.values())] for name in names]
         note = (
             "ROUGE-1 / ROUGE-2 / ROUGE-Lsum. The paper's PureText at x% filtration is a budget of 100 − x%."
         )
@@ -110,7 +110,8 @@ class _Grid:
                     for name, columns in systems.items()
                 }
                 self._report(f"{self._name}, {subset}", Comparison(chosen))
-        self._recommend()
+        if len(self._tokens) > 1:
+            self._recommend()
 
     def _tokens_of(self, budget: Budget) -> int:
         limit, room = parse_budget(budget), self._writer.room
@@ -167,7 +168,7 @@ class _Grid:
     def _over_best_control(self, comparison: Comparison) -> dict[str, dict[str, Any]]:
         """Each scorer against whichever control did best at the same budget."""
         rouge = {name: own["rouge1"] for name, own in comparison.systems.items()}
-        gains = {}
+        gains: dict[str, dict[str, Any]] = {}
         for budget in self._tokens:
             control = max(CONTROLS, key=lambda own: rouge[self._label(own, budget)].mean())
             for label in (self._label(scorer, budget) for scorer in self._scorers):

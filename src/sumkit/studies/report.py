@@ -18,7 +18,7 @@ from sumkit.reports import tables
 from sumkit.reports.charts import Chart, intervals
 from sumkit.reports.evaluation_tables import shown
 from sumkit.reports.page import CHART_SCRIPTS, render_page
-from sumkit.reports.tables import Cell, Table
+from sumkit.reports.tables import Cell, Rows, Table
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Comparison:
     def table(self, title: str, measures: Sequence[Measure], more: Mapping[str, Mapping[str, Cell]]) -> Table:
         """`more` gives further columns, each with a cell for some of the systems."""
         measures = [own for own in measures if own.column in self.systems[self.baseline]]
-        rows = [
+        rows: Rows = [
             [
                 name,
                 *(self._cell(name, own) for own in measures),

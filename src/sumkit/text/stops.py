@@ -57,7 +57,7 @@ def _flags(chars: Ints, start: int, end: int, clues: Clues) -> int:
         middle = (low + high) >> 1
         low, high = (middle + 1, high) if clues.hashes[middle] < key else (low, middle)
     flags = clues.flags[low] if clues.hashes[low] == key else np.int64(0)
-    return flags if clues.cased else flags | flags >> LOWER_CASED
+    return int(flags if clues.cased else flags | flags >> LOWER_CASED)
 
 
 @kernel

@@ -111,7 +111,7 @@ def _scan(chars: Ints, kinds: Ints, bounds: Ints, roles: Ints, ascii_only: bool)
     for text in range(len(bounds) - 1):
         before = _PARTS
         for i in range(np.uint64(bounds[text]), np.uint64(bounds[text + 1])):
-            role = after = np.int64(roles[kinds[i]])
+            role = after = int(roles[kinds[i]])
             if ascii_only and chars[i] >= 128:
                 role = _JOINS if chars[i] == _KELVIN or chars[i] == _DOTTED_I else _PARTS
                 after = _ALONE if chars[i] == _DOTTED_I else role

@@ -75,7 +75,7 @@ def run_audit(
 def _group_rows(found: Survey) -> dict[str, Ints]:
     """The rows of the largest groups, largest first, and then of all others together."""
     order = (-np.bincount(found.groups)).argsort(kind="stable")
-    groups = {
+    groups: dict[str, Ints] = {
         found.group_names[i] or "(empty)": np.flatnonzero(found.groups == i) for i in order[:MOST_GROUPS]
     }
     if len(rest := order[MOST_GROUPS:]):

@@ -86,7 +86,8 @@ class _RevisitJob:
 
 def revisit(survey: Survey, window: Window, measured: Bools, shown: Bools, workers: int | None) -> Texts:
     """Read the data again: add the window's measures for the `measured` rows, and fetch the `shown` ones."""
-    parts, texts = [], {}
+    parts = []
+    texts: Texts = {}
     for source, start, end in zip(survey.sources, survey.bounds, survey.bounds[1:], strict=False):
         job = _RevisitJob(source.columns, window, measured[start:end], shown[start:end])
         for _, _, (values, found) in Runner(workers).map(job, source.dataset, "Counting tokens"):

@@ -33,7 +33,8 @@ class Summarizing:
             logging.getLogger("sumkit").info("Summarizing with %s.", self.settings["model"])
 
     def load(self) -> Worker:
-        summarizer = Summarizer(**self.settings | {"threads": self.threads})
+        settings: dict[str, Any] = self.settings | {"threads": self.threads}
+        summarizer = Summarizer(**settings)
         return Worker(
             lambda texts, queries: summarizer.summarize_many(texts, queries, self.keep),
             lambda texts, query: summarizer.summarize_across(texts, query, self.keep),

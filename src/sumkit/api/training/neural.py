@@ -127,7 +127,7 @@ def _run_name(method: Method, recipe: Recipe, *examples: Ragged) -> str:
     processes = os.environ.get("WORLD_SIZE", "1")
     digest = hashlib.sha256(f"{fingerprint(method, method.checkpoint.revision, recipe, processes)}".encode())
     for array in (array for own in examples for array in own.arrays()):
-        digest.update(array)
+        digest.update(array.data)
     return f"run-{digest.hexdigest()[:16]}"
 
 

@@ -59,9 +59,8 @@ def open_data(
     other = next((splits[name] for name in _VALIDATION_NAMES if name in splits), None)
     if validation is not None:
         other = open_dataset(validation, skip_bad_rows=reading["skip_bad_rows"], config=reading["config"])
-    return Data(training, find_columns(training, **columns)), other and Data(
-        other, find_columns(other, **columns)
-    )
+    held_out = None if other is None else Data(other, find_columns(other, **columns))
+    return Data(training, find_columns(training, **columns)), held_out
 
 
 def validation_pairs(training: Data, validation: Data | None) -> dict[int, Pair]:

@@ -103,12 +103,12 @@ def _rank(
             forced += 1
         elif members > 0 and gain / cost < _GOOD_ENOUGH * keys[unit]:
             keys[unit] = gain / cost
-            _sift_down(heap, size, keys, np.int64(0))
+            _sift_down(heap, size, keys, np.int64(0))  # type: ignore[arg-type]
             continue
         else:
             size -= 1
             heap[0] = heap[size]
-            _sift_down(heap, size, keys, np.int64(0))
+            _sift_down(heap, size, keys, np.int64(0))  # type: ignore[arg-type]
         if members > 0:
             order[ranked] = unit
             ranked += 1

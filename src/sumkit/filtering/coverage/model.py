@@ -53,10 +53,11 @@ class CoverageModel:
         features = describe(document, terms, self.statistics.look_up(terms.hashes))
         weights = predict_chances(self.term_trees, terms, features)
         weights[terms.word_count :] *= settings.bigram_weight
-        boosts = np.exp(settings.quality_power * self.sentence_trees.predict(features.sentences))
+        boosts: Floats = np.exp(settings.quality_power * self.sentence_trees.predict(features.sentences))
         # Boilerplate, such as a footer or a log's routine line, gives way to what is said once.
         repeats = np.bincount(terms.templates, ~document.is_quoted)[terms.templates].clip(1)
-        own, passage = np.zeros((2, len(document)))
+        own: Floats = np.zeros(len(document))
+        passage = own
         if query:
             own, passage = relevance(document, terms, features.terms[:, TERM_COMMONNESS], query)
         boosts = boosts * np.exp(_OWN_MATCH * own + _PASSAGE_MATCH * passage)

@@ -96,7 +96,7 @@ def _index(
     for unit in range(unit_count):
         for i in range(bounds[unit], bounds[unit if mute[unit] else unit + 1]):
             for is_bigram in range(1 + (i > bounds[unit])):
-                term = word_count + bigrams[count] if is_bigram else np.int64(ids[i])
+                term = word_count + bigrams[count] if is_bigram else int(ids[i])
                 count += is_bigram
                 members[filled] = term
                 filled += last_unit[term] <= unit

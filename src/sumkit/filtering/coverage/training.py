@@ -101,9 +101,11 @@ def train_coverage(
         chosen, weights = _sample(document.is_content * 1.0, shares[row], _SENTENCE_ROWS, [seed, row])
         return features.sentences[chosen], np.minimum(examples[row].quality[chosen], 8), weights
 
-    term_trees = _boost(list(map_in_order(term_rows, index, workers)), "binary", _TERM_TREES, seed, workers)
+    term_trees = _boost(
+        list(map_in_order(term_rows, index.tolist(), workers)), "binary", _TERM_TREES, seed, workers
+    )
     sentence_trees = _boost(
-        list(map_in_order(sentence_rows, index, workers)), "poisson", _SENTENCE_TREES, seed, workers
+        list(map_in_order(sentence_rows, index.tolist(), workers)), "poisson", _SENTENCE_TREES, seed, workers
     )
     return CoverageModel(tally.statistics(index >= 0), term_trees, sentence_trees)
 

@@ -26,8 +26,8 @@ class Trees(NamedTuple):
         trees = cls(np.zeros(shape, np.uint8), np.zeros(shape, np.float32), np.zeros(shape, np.float32))
         for tree, root in enumerate(roots):
             level = [root]
-            for first in 2 ** np.arange(depth):
-                for index, node in enumerate(level, first):
+            for _ in range(depth):
+                for index, node in enumerate(level, len(level)):
                     trees.features[tree, index] = node.get("split_feature", 0)
                     trees.thresholds[tree, index] = _rounded_down(node.get("threshold", 0))
                 # An early leaf stands in for both of its children.

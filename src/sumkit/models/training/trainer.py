@@ -169,6 +169,8 @@ class _Means:
 
 
 class _Trainer(transformers.Trainer):  # type: ignore[name-defined]
+    control: Any
+
     def _get_train_sampler(self, train_dataset: Any = None) -> Any:
         return self.sampler
 
