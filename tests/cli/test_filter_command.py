@@ -136,7 +136,7 @@ def test_a_mistake_gets_one_message(run, document, arguments, cause):
     [
         ({"keep": "."}, r"^the data, row 2 \(b\): "),
         ({"keep": "("}, "^keep="),
-        ({"query": "bridge", "scorer": "lead"}, "^The lead"),
+        ({"query": "bridge", "scorer": "lead"}, "^Only a coverage filter"),
         ({"query": "a", "query_column": "id"}, "not both"),
         ({"output_column": "text"}, "already has a column 'text'"),
         ({"html": "a.html"}, "--html shows one document"),

@@ -226,7 +226,7 @@ def test_a_tiktoken_encoding():
         (lambda: Filter().select(None, budget=5), "NoneType, not a string"),
         (lambda: Filter().select_many("One text.", budget=5), "list of texts"),
         (lambda: Filter().select_many(["A.", "B."], budget=5, query=["a"]), "2 texts but 1 queries"),
-        (lambda: Filter("lead").select("A.", budget=5, query="a"), "cannot follow a query"),
+        (lambda: Filter("lead").select("A.", budget=5, query="a"), "can follow a query"),
         (lambda: Filter().select("A.", budget=5, tokenizer=str.split), "number of tokens"),
         (
             lambda: Filter().select("A.", budget=5, tokenizer="./no/such/folder"),

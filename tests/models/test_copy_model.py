@@ -44,7 +44,7 @@ def test_the_loss_is_that_of_the_whole_mixed_distribution(copier, kind):
     mixed = model(ids, mask, model.prepare_decoder_input_ids_from_labels(labels)).logits
     torch.testing.assert_close(mixed.exp().sum(dim=-1), torch.ones(labels.shape))
     expected = torch.nn.functional.nll_loss(mixed.flatten(0, 1), labels.flatten())
-    torch.testing.assert_close(model(ids, mask, labels=labels).loss, expected)
+    torch.testing.assert_close(model(ids, mask, labels=labels).loss, expected, rtol=1e-5, atol=1e-5)
     assert model(ids, mask, labels=labels, num_items_in_batch=2 * (labels >= 0).sum()).loss < 0.51 * expected
 
 

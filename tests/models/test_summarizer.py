@@ -220,7 +220,7 @@ def test_each_setting_that_moves_a_summary_moves_the_signature(tiny):
         ({"max_words": 0}, "at least 1"),
         ({"num_beams": "4"}, "whole number"),
         ({"top_p": 0.9}, "temperature"),
-        ({"tokenizer": "words"}, "its own tokenizer"),
+        ({"tokenizer": "words"}, "tokenizer does not apply"),
         ({"model": str.upper, "num_beams": 2}, "inside the function"),
         ({"model": None}, "Give a model's name"),
     ],

@@ -3,6 +3,7 @@
 import glob
 import logging
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ from sumkit.data.atomic import PathLike
 from sumkit.errors import InputError, SumkitError
 
 _LOCK = "lock"
+_SECONDS_WORTH_KEEPING = 10
 
 
 def workspace_of(output: PathLike) -> Path:
@@ -31,12 +33,14 @@ def workspace(output: PathLike) -> Iterator[Path]:
         lock.acquire(timeout=0)
     except Timeout:
         raise InputError(f"Another run is writing {output}. Wait for it, or choose another output.") from None
-    is_needed = False
+    is_needed, is_resumed, started = False, _holds_work(folder), time.monotonic()
     try:
         _remove_partial_outputs(Path(output).resolve())
         yield folder
     except BaseException as error:
-        is_needed = any(entry.name != _LOCK for entry in folder.iterdir())
+        # A mistake that is refused at once leaves nothing behind.
+        is_quick = isinstance(error, SumkitError) and time.monotonic() - started < _SECONDS_WORTH_KEEPING
+        is_needed = is_resumed or (_holds_work(folder) and not is_quick)
         if is_needed and not isinstance(error, SumkitError):
             logging.getLogger("sumkit").info("Finished work is kept. Run the same command again to resume.")
         raise
@@ -44,6 +48,10 @@ def workspace(output: PathLike) -> Iterator[Path]:
         lock.release()
         if not is_needed:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def _holds_work(folder: Path) -> bool:
+    return any(entry.name != _LOCK for entry in folder.iterdir())
 
 
 def _remove_partial_outputs(target: Path) -> None:

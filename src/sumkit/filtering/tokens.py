@@ -149,7 +149,7 @@ def _from_file(name: str, file: Path, modified: int) -> TokenCounter:
     try:
         return _SubwordCounter(name, file.read_text(encoding="utf-8"))
     except Exception as error:  # tokenizers raises plain Exception
-        raise ModelError(f"{file} is not a tokenizer that can be loaded: {error}.") from error
+        raise ModelError(f"{file} is not a tokenizer that can be loaded: {error}. Save it again.") from error
 
 
 @lru_cache(maxsize=8)
