@@ -1,6 +1,7 @@
 """What the benchmarks share: the corpora, a clock and a table."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -44,6 +45,11 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def peak_megabytes() -> float:
+    """This process's own peak, on Linux. `getrusage` would start from its parent's."""
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 2**10
 
 
 # A child's peak memory starts from its parent's, so a small launcher stands between.

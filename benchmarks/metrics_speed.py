@@ -6,17 +6,14 @@ Each side is warmed up on other texts than those it is timed on, and keeps nothi
 """
 
 import sys
-from itertools import groupby
 
 import pyarrow.parquet as pq
 from harness import corpus, corpus_path, print_table, seconds
+from peers import KINDS, continuity_on_rust, published_coverage, rust_rouge
 from rouge_score.rouge_scorer import RougeScorer as GoogleScorer
-from rouge_score_rs.rouge_scorer import RougeScorer
-from sentencex import segment
 
 import sumkit
 
-KINDS = ["rouge1", "rouge2", "rougeL", "rougeLsum"]
 EXACT = {"words": "rouge-score", "sentences": "lines"}
 HEADER = ["case", "pairs", "sumkit, pairs/s", "peer, pairs/s", "ratio"]
 
@@ -45,7 +42,7 @@ def lead_pairs(*names):
 
 
 def rouge():
-    peer = RougeScorer(KINDS, use_stemmer=True)
+    peer = rust_rouge()
     for name, split in (("wikihow", "test"), ("sumpubmed", "validation")):
         pairs = lead_pairs(f"{name}/{split}", f"{name}/train")
         for mode, settings in (("defaults", {}), ("rouge-score mode", EXACT)):
@@ -65,28 +62,6 @@ def rouge():
         )
 
 
-def published_coverage(document, summary):
-    """The algorithm of Grusky et al. (2018), given the cheapest tokenizer there is."""
-    document, summary = document.lower().split(), summary.lower().split()
-    copied = i = 0
-    while i < len(summary):
-        best = j = 0
-        while j < len(document):
-            if summary[i] == document[j]:
-                length = 1
-                while i + length < len(summary) and j + length < len(document):
-                    if summary[i + length] != document[j + length]:
-                        break
-                    length += 1
-                best = max(best, length)
-                j += length
-            else:
-                j += 1
-        copied += best
-        i += max(best, 1)
-    return copied / max(len(summary), 1)
-
-
 def extractivity():
     splits = [corpus(f"cnndm/{split}") for split in ("train", "validation", "test")]
     yield race(
@@ -96,28 +71,6 @@ def extractivity():
         *[[text for split in splits for text in split[name]] for name in ("document", "summary")],
         peer_pairs=300,
     )
-
-
-def continuity_on_rust(documents, summaries, references):
-    """sentencex for the sentences, and one rouge-score-rs batch each for the mapping and for salience."""
-    scorer = RougeScorer(["rouge2"], use_stemmer=True)
-    rows = [(segment("en", d), segment("en", s)) for d, s in zip(documents, summaries, strict=True)]
-    pairs = [(source, own) for sources, owns in rows for own in owns for source in sources]
-    scores = iter(scorer.score_batch([pair[0] for pair in pairs], [pair[1] for pair in pairs]))
-    shares, copied, against = [], [], []
-    for (sources, owns), reference in zip(rows, references, strict=True):
-        run, previous, mapped = 0, -2, []
-        for _ in owns:
-            f1, source = max((next(scores)["rouge2"].fmeasure, i) for i in range(len(sources)))
-            source = source if f1 > 0.6 else -2
-            run += source - previous not in (0, 1)
-            mapped.append((run, previous := source))
-        runs = [[source for _, source in group] for _, group in groupby(mapped, lambda item: item[0])]
-        spans = [run for run in runs if run[0] != run[-1]]
-        shares.append(sum(map(len, spans)) / len(owns))
-        copied += [" ".join(sources[span[0] : span[-1] + 1]) for span in spans]
-        against += [reference] * len(spans)
-    return shares, scorer.score_batch(against, copied)
 
 
 def continuity():

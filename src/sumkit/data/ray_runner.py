@@ -1,5 +1,6 @@
 """The runner's back end for a Ray cluster. Rows are read here, so the workers need no access to the data."""
 
+import inspect
 import logging
 import pickle
 import socket
@@ -17,7 +18,8 @@ ray_data = require("ray.data", "ray")
 
 # Ray Data takes no stream, so rows go in rounds of this size. A round's workers each build the job once.
 _ROUND_BYTES = 1 << 29
-_RETRIES = 3
+# Left to itself, Ray retries for ever a batch that kills its worker. Version 2.64 is to drop these settings.
+_RETRIES = {"max_restarts": 3, "max_task_retries": 3}
 
 
 class _Worker:
@@ -73,8 +75,7 @@ def _run(job: Job, items: list[Item], workers: int | None) -> Iterator[Any]:
         compute=ray_data.ActorPoolStrategy(min_size=1, max_size=count, initial_size=count),
         num_cpus=1,
         num_gpus=int(on_gpus),
-        max_restarts=_RETRIES,
-        max_task_retries=_RETRIES,
+        **_RETRIES if "ray_remote_args" in inspect.signature(tasks.map).parameters else {},
     )
     arrivals, early = iter(mapped.iter_rows()), {}
     try:

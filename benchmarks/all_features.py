@@ -1,0 +1,217 @@
+"""Every feature through Python and through the command, with peak memory and a peer where there is one.
+
+    python benchmarks/all_features.py [sizes] [models] [unusual] [limits]
+
+sizes, models: one document, a usual dataset and ten times that, from wikihow/train.
+unusual: the commands on other languages, transcripts and extreme shapes.
+limits: input past the stated limits, which must be refused under a 2 GB memory cap.
+
+Python's time is that of a warm call; the command's includes starting up. A peer's time is scaled up from
+its first rows. Every figure comes from a process of its own.
+"""
+
+import gzip
+import multiprocessing
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import peers
+import pyarrow as pa
+import pyarrow.parquet as pq
+from harness import command, corpus, peak_megabytes, print_table, seconds
+
+import sumkit
+
+T5, MINILM = "google-t5/t5-small", "sentence-transformers/all-MiniLM-L6-v2"
+
+
+class Feature(NamedTuple):
+    """`python` and `peer` take the columns, and the first also a path to write to."""
+
+    python: Callable
+    arguments: str | None = None
+    peer: Callable | None = None
+    usual: int = 1200
+    fewest: int = 1
+
+
+def training(function, arguments, **settings):
+    flags = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in settings.items())
+    return Feature(
+        lambda d, out: getattr(sumkit, function)(d, out, epochs=1, source_limit=64, **settings),
+        f"train {arguments} DATA -o OUT --epochs 1 --source-limit 64 {flags}",
+        usual=4,
+        fewest=4,
+    )
+
+
+WITHOUT_MODELS = {
+    "filter": Feature(
+        lambda d, out: sumkit.Filter().select_many(d["document"], budget=256),
+        "filter DATA --budget 256 -o OUT.parquet",
+        lambda d: [peers.lexrank(text, 256) for text in d["document"]],
+    ),
+    "summarize, extractive": Feature(
+        lambda d, out: sumkit.Summarizer("extractive").summarize_many(d["document"]),
+        "summarize DATA --model extractive --output-column new -o OUT.parquet",
+        lambda d: [peers.lexrank(text, 90) for text in d["document"]],
+    ),
+    "rouge": Feature(
+        lambda d, out: sumkit.rouge(predictions=d["prediction"], references=d["summary"]),
+        "evaluate DATA --no-copying",
+        lambda d: peers.rust_rouge().score_batch(d["summary"], d["prediction"]),
+    ),
+    "extractivity": Feature(
+        lambda d, out: sumkit.extractivity(documents=d["document"], summaries=d["summary"]),
+        peer=lambda d: list(map(peers.published_coverage, d["document"], d["summary"])),
+    ),
+    "continuity": Feature(
+        lambda d, out: sumkit.continuity(
+            documents=d["document"], summaries=d["prediction"], references=d["summary"]
+        ),
+        peer=lambda d: peers.continuity_on_rust(d["document"], d["prediction"], d["summary"]),
+    ),
+    "evaluate": Feature(lambda d, out: sumkit.evaluate(d, output=out), "evaluate DATA -o OUT"),
+    "audit": Feature(lambda d, out: sumkit.audit(d, output=out), "audit DATA -o OUT"),
+    "clean": Feature(lambda d, out: sumkit.clean(d, f"{out}.parquet"), "clean DATA -o OUT.parquet"),
+    "split": Feature(
+        lambda d, out: sumkit.split(d, out, by="coverage"), "split DATA --by coverage -o OUT", fewest=3
+    ),
+    "copy labels": Feature(
+        lambda d, out: sumkit.copy_labels(documents=d["document"], summaries=d["summary"])
+    ),
+    "train filter": Feature(
+        lambda d, out: sumkit.train_filter(d, out), "train filter DATA -o OUT", fewest=70
+    ),
+}
+WITH_MODELS = {
+    "summarize, t5-small": Feature(
+        lambda d, out: sumkit.Summarizer(T5).summarize_many(d["document"]),
+        f"summarize DATA --model {T5} --output-column new -o OUT.parquet",
+        usual=3,
+    ),
+    "bertscore, roberta-base": Feature(
+        lambda d, out: sumkit.bertscore(
+            predictions=d["prediction"], references=d["summary"], model="FacebookAI/roberta-base"
+        ),
+        "evaluate DATA --no-copying --bertscore --bertscore-model FacebookAI/roberta-base",
+        usual=8,
+    ),
+    "train PureText": training("train_filter", "filter", method="puretext", model=MINILM),
+    "train BERTSUM": training("train_bertsum", "bertsum", model=MINILM),
+    "train summarizer": training("train_summarizer", "summarizer", model=T5, copy="labels", target_limit=32),
+}
+FEATURES = WITHOUT_MODELS | WITH_MODELS
+PEER_ROWS = 300
+
+
+def write(path, documents, summaries):
+    predictions = [document[: len(summary)] for document, summary in zip(documents, summaries, strict=True)]
+    pq.write_table(pa.table({"document": documents, "summary": summaries, "prediction": predictions}), path)
+    return path
+
+
+def in_python(name, path):
+    feature, table = FEATURES[name], pq.read_table(path)
+    with tempfile.TemporaryDirectory() as folder:
+        columns = table.to_pydict()
+        feature.python(table.slice(0, feature.fewest).to_pydict(), Path(folder) / "warm")
+        ours, memory = seconds(lambda: feature.python(columns, Path(folder) / "out")), peak_megabytes()
+    if feature.peer is None:
+        return ours, memory, "–"
+    few = table.slice(0, PEER_ROWS).to_pydict()
+    return ours, memory, seconds(lambda: feature.peer(few), 2) * len(table) / len(few["document"]) / ours
+
+
+def by_command(feature, path):
+    if feature.arguments is None:
+        return "–", "–"
+    with tempfile.TemporaryDirectory() as folder:
+        words = feature.arguments.split()
+        wall, memory = command(
+            *(path if own == "DATA" else own.replace("OUT", f"{folder}/o") for own in words)
+        )
+    return wall, round(memory)
+
+
+def sizes(folder, features=WITHOUT_MODELS):
+    guides = corpus("wikihow/train")
+
+    def row(name, rows):
+        path = write(folder / "data.parquet", guides["document"][:rows], guides["summary"][:rows])
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            taken, memory, ratio = pool.submit(in_python, name, path).result()
+        return name, f"{rows:,}", f"{taken:.3g}", round(memory), ratio, *by_command(features[name], path)
+
+    cases = (
+        (name, rows) for name, f in features.items() for rows in sorted({f.fewest, f.usual, 10 * f.usual})
+    )
+    header = ["feature", "rows", "Python, s", "MB", "times the peer", "command, s", "MB"]
+    print_table(header, (row(*case) for case in cases))
+
+
+def models(folder):
+    sizes(folder, WITH_MODELS)
+
+
+def unusual(folder):
+    def real(split):
+        return corpus(split)["document"], corpus(split)["summary"]
+
+    papers, abstracts = real("arxiv/train")
+    shapes = {
+        "German": real("klexikon_de/train"),
+        "French": real("orangesum_fr/test"),
+        "Japanese": real("wikihow_ja/test"),
+        "transcripts": real("qmsum/train"),
+        "one huge document": (["\n\n".join(papers)], abstracts[:1]),
+        "one line, repeated": (["The pump ran for 10 minutes.\n" * 200_000], ["The pump ran. " * 20]),
+        "a million tiny rows": (
+            [f"Pump {row} ran all day. It then stopped." for row in range(10**6)],
+            [f"Pump {row} ran." for row in range(10**6)],
+        ),
+    }
+    names = ["filter", "evaluate", "audit", "clean"]
+
+    def row(shape):
+        path = write(folder / "data.parquet", *shapes[shape])
+        megabytes = sum(len(text.encode()) for text in shapes[shape][0]) / 1e6
+        return shape, megabytes, *("{:.1f} s, {} MB".format(*by_command(FEATURES[n], path)) for n in names)
+
+    print_table(["input", "MB", *names], map(row, shapes))
+
+
+def limits(folder):
+    def capped():
+        resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
+
+    def row(name, opening, piece, megabytes):
+        with (gzip.open if name.endswith(".gz") else open)(folder / name, "wb") as file:
+            file.writelines([opening, *[piece * (10**6 // len(piece))] * megabytes])
+        line, start = [sys.executable, "-m", "sumkit", "filter", name, "--budget", "99"], time.perf_counter()
+        done = subprocess.run(line, cwd=folder, capture_output=True, text=True, preexec_fn=capped)
+        assert done.returncode and "Traceback" not in done.stderr, done.stderr
+        return name, megabytes, time.perf_counter() - start, done.stderr.splitlines()[-1]
+
+    cases = [
+        ("long.txt", b"", b"The pump ran. ", 60),
+        ("packed.txt.gz", b"", b"a", 2500),
+        ("line.jsonl.gz", b'{"document": "', b"a", 2500),
+        ("cell.csv.gz", b'id,document\n1,"', b"a", 2500),
+        ("page.html", b"", b"<p>Rain.</p>", 60),
+    ]
+    print_table(["file", "MB unpacked", "seconds", "message"], (row(*case) for case in cases))
+
+
+if __name__ == "__main__":
+    parts = {own.__name__: own for own in (sizes, models, unusual, limits)}
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in sys.argv[1:] or parts:
+            parts[part](Path(scratch))
