@@ -1,4 +1,4 @@
-"""Retention of the filters beside their peers. Run one part, or all: unseen, trained, query, structure."""
+"""The filters beside their peers. Run one part, or all: unseen, trained, query, structure, extracts."""
 
 import sys
 import tempfile
@@ -128,6 +128,19 @@ def structure():
     print_table(["data", "bare sentences", "with structure", "difference", "speed kept"], map(row, splits))
 
 
+def extracts():
+    """Extractive summaries of wikihow/test. Their length and settings were chosen on the validation split."""
+    test = corpus("wikihow/test")
+    with tempfile.TemporaryDirectory() as folder:
+        sumkit.train_filter(corpus_path("wikihow/train"), folder, holdout=0)
+        systems = {
+            name: list(map(str, sumkit.Summarizer("extractive", scorer=own).summarize_many(test["document"])))
+            for name, own in (("built-in filter", "coverage"), ("trained filter", folder))
+        }
+    print(sumkit.evaluate(test, systems, lead=True, copying=False).to_markdown())
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["unseen", "trained", "query", "structure"]:
-        {"unseen": unseen, "trained": trained, "query": query, "structure": structure}[part]()
+    parts = {own.__name__: own for own in (unseen, trained, query, structure, extracts)}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

@@ -112,7 +112,7 @@ class Packer:
                     del chosen[bisect(chosen, member) - 1]
             # A block that could never fit is no reason to stop, or to call the room nearly full.
             could_fit = size * self._rate <= allowance
-            if ranking.unbroken and (could_fit or not self._document.roles[unit] & WHOLE):
+            if spent >= ranking.enough * allowance and (could_fit or not self._document.roles[unit] & WHOLE):
                 break
             misses += could_fit
         return chosen, spent

@@ -17,7 +17,7 @@ class Ranking:
 
     order: Ints
     scores: Floats
-    unbroken: bool = False  # stop at the first unit that does not fit, rather than try the next
+    enough: float = 1.0  # once this share of the budget is spent, a unit that does not fit ends the choice
     per_token: bool = True  # a score is the worth of each of the unit's tokens, not of the whole unit
 
 
@@ -33,11 +33,11 @@ class SentenceClassifier(Scorer, Protocol):
     def read_ahead(self, documents: Sequence[Document]) -> None: ...
 
 
-def _by_cost(document: Document, costs: Floats | Ints, unbroken: bool) -> Ranking:
+def _by_cost(document: Document, costs: Floats | Ints, enough: float) -> Ranking:
     order = np.argsort(costs, kind="stable")
     scores = np.empty(len(order))
     scores[order] = np.linspace(1, 0, len(order), endpoint=False)
-    return Ranking(order[document.is_content[order]], scores, unbroken)
+    return Ranking(order[document.is_content[order]], scores, enough)
 
 
 def _depths(document: Document) -> tuple[Ints, Ints]:
@@ -52,14 +52,14 @@ class Lead:
     """The opening: truncation at the end of a sentence."""
 
     def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
-        return _by_cost(document, _depths(document)[0], unbroken=True)
+        return _by_cost(document, _depths(document)[0], enough=0)
 
 
 class HeadTail:
     """The opening and the ending, in equal parts."""
 
     def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
-        return _by_cost(document, np.minimum(*_depths(document)), unbroken=True)
+        return _by_cost(document, np.minimum(*_depths(document)), enough=0)
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Random:
     seed: int = 0
 
     def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
-        return _by_cost(document, _lots(document, self.seed), unbroken=False)
+        return _by_cost(document, _lots(document, self.seed), enough=1)
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class RandomHalf:
     def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
         lead = Lead().rank(document, query, pinned)
         survives = _lots(document, self.seed) < 0.5
-        return Ranking(lead.order[survives[lead.order]], lead.scores * survives, unbroken=True)
+        return Ranking(lead.order[survives[lead.order]], lead.scores * survives, enough=0)
 
 
 def _lots(document: Document, seed: int) -> Floats:

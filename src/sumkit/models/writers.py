@@ -12,8 +12,8 @@ from sumkit.metrics.baselines import lead_extracts
 from sumkit.metrics.batch import Batch
 from sumkit.models.endings import count_words
 
-# An extract's words grow with the cube root of its document's: 66 for 400, and 154 for 5,000.
-_EXTRACT_SCALE = 9
+# An extract's words grow with the cube root of its document's: up to 74 for 400, and 171 for 5,000.
+_EXTRACT_SCALE = 10
 
 
 class Draft(NamedTuple):

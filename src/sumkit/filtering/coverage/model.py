@@ -1,6 +1,6 @@
 """The coverage model as a scorer, and the folder that stores it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -35,10 +35,11 @@ class Settings:
     discount: float = 0.55  # what is left of a term's weight once it is covered
     quality_power: float = 0.75  # the say of the sentence model
     overhead: float = 3.0  # tokens added to each sentence's cost
+    enough: float = 1.0  # as in `Ranking`
 
 
-# When the kept text is itself the summary, a repeat is worth less and a short sentence is no fault.
-EXTRACT_SETTINGS = Settings(bigram_weight=3, discount=0.3, quality_power=0.3, overhead=0)
+# When the kept text is itself the summary, a repeat or a filler is worth less, and a short sentence is fine.
+EXTRACT_SETTINGS = Settings(bigram_weight=3, discount=0.15, quality_power=0.3, overhead=0, enough=0.6)
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,10 @@ class CoverageModel:
             weights, first = np.sqrt(weights), np.append(pinned, own.argmax())
         else:
             first = np.append(pinned, _best_of_each_source(document, terms, weights, boosts))
-        return rank_by_coverage(document, terms, weights, boosts, first, settings.discount, settings.overhead)
+        ranking = rank_by_coverage(
+            document, terms, weights, boosts, first, settings.discount, settings.overhead
+        )
+        return replace(ranking, enough=settings.enough)
 
     def save(self, folder: Path) -> None:
         arrays = {"keys": self.statistics.keys, "statistics": self.statistics.values.astype(np.float16)}
