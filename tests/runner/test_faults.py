@@ -1,11 +1,13 @@
 """Real faults in the real command: the output equals an unbroken run's, or there is none."""
 
 import json
+import os
 import random
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -35,7 +37,7 @@ def write(path, rows):
 @pytest.fixture(scope="module")
 def unbroken():
     rows = made_up_rows(6000)
-    return rows, sumkit.filter_dataset(rows, budget=30, tokenizer="words").table.to_pylist()
+    return rows, sumkit.filter_dataset(rows, budget=30, tokenizer="words", workers=1).table.to_pylist()
 
 
 @pytest.fixture
@@ -80,6 +82,34 @@ def test_kills_and_ctrl_c_at_random_moments(folder, unbroken):
     assert rows == unbroken[1]
     assert "Resuming" in errors
     assert "of 6,000 documents" in errors
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")
+def test_a_dead_worker(folder, unbroken):
+    process = start(folder, "--workers", "2")
+    wait_for_progress(process, folder, 1_000_000)
+    threads = Path(f"/proc/{process.pid}/task").iterdir()
+    children = [child for thread in threads for child in (thread / "children").read_text().split()]
+    workers = [own for own in children if b"LokyProcess" in Path(f"/proc/{own}/cmdline").read_bytes()]
+    os.kill(int(workers[0]), signal.SIGKILL)
+    errors = process.communicate()[1]
+    assert "A worker process died" in errors
+    assert "Traceback" not in errors
+    assert not (folder / "out.jsonl").exists()
+    assert finish(folder)[0] == unbroken[1]
+
+
+def test_a_script_without_a_main_guard_runs_once_and_a_worker_names_the_row(folder):
+    with (folder / "in.jsonl").open("a") as file:
+        file.write(json.dumps({"document": "Pinned " * 40}))
+    (folder / "script.py").write_text(
+        "import sumkit\nprint('started')\n"
+        "try: sumkit.filter_dataset('in.jsonl', budget=30, tokenizer='words', keep='Pinned', workers=2)\n"
+        "except sumkit.SumkitError as error: print(error)"
+    )
+    done = subprocess.run([sys.executable, "script.py"], cwd=folder, capture_output=True, text=True)
+    assert done.stdout.count("started") == 1
+    assert "row 6,001" in done.stdout
 
 
 def test_a_full_disk(folder, unbroken):

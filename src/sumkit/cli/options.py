@@ -25,7 +25,7 @@ Split = Annotated[
     str | None,
     Option("--split", metavar="NAME", help="The split of a folder or hub dataset, or an Excel sheet."),
 ]
-Workers = Annotated[int | None, Option("--workers", metavar="N", help="Threads to use. [default: all cores]")]
+Workers = Annotated[int | None, Option("--workers", metavar="N", help="Cores to use. [default: all cores]")]
 Ray = Annotated[
     str | None, Option("--ray", metavar="ADDRESS", help="Run on this Ray cluster: auto, or HOST:PORT.")
 ]

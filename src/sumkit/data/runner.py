@@ -1,10 +1,11 @@
-"""The one runner: every dataset command maps a job over batches of rows, on threads or on Ray."""
+"""The one runner: every dataset command maps a job over batches of rows, locally or on Ray."""
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -19,9 +20,15 @@ from sumkit.progress import progress
 
 Work = Callable[[pa.RecordBatch, int], Any]
 
+# Less text than this is done before a process could start.
+_BYTES_A_PROCESS = 1 << 21
+
 
 class Job(Protocol):
-    """A frozen, picklable dataclass of settings. They are also its fingerprint for resuming."""
+    """A frozen, picklable dataclass of settings. They are also its fingerprint for resuming.
+
+    One with a true `holds_the_gil` gets processes if it is large, and one with `can_use_gpu` gets Ray's GPUs.
+    """
 
     def build(self) -> Work:
         """Load any model, and return `work(batch, start)`, where `start` rows came before the batch.
@@ -60,8 +67,7 @@ class Runner:
         settings = fingerprint(job) if self.journal else None
         items = self._items(dataset.batches(max_rows, max_bytes), settings)
         if self.ray is None:
-            work = job.build()
-            done = map_in_order(lambda item: (item, item.result or work(*item[:2])), items, self.workers)
+            done = self._map_locally(job, items)
         else:
             from sumkit.data.ray_runner import map_on_ray
 
@@ -72,6 +78,29 @@ class Runner:
                     self.journal.put(item.key, result)
                 advance(item.rows.num_rows)
                 yield item.rows, item.start, result
+
+    def _map_locally(self, job: Job, items: Iterator[Item]) -> Generator[tuple[Item, Any], None, None]:
+        work, workers = job.build(), worker_count(self.workers)
+
+        def run(item: Item) -> tuple[Item, Any]:
+            return item, item.result or work(item.rows, item.start)
+
+        if getattr(job, "holds_the_gil", False) and fingerprint(job) and workers > 1:
+            for item in items:  # The first new batch compiles the kernels, once for all the processes.
+                yield run(item)
+                if item.result is None:
+                    break
+            ahead, size = [], 0
+            while size < workers * _BYTES_A_PROCESS and (upcoming := next(items, None)):
+                ahead.append(upcoming)
+                size += upcoming.rows.nbytes
+            items = chain(ahead, items)
+            if (processes := min(size // _BYTES_A_PROCESS, workers)) > 1:
+                from sumkit.data.process_runner import map_on_processes
+
+                yield from map_on_processes(job, items, processes)
+                return
+        yield from map_in_order(run, items, workers)
 
     def _items(self, batches: Iterator[pa.RecordBatch], settings: str | None) -> Iterator[Item]:
         start, has_resumed = 0, False

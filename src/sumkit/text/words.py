@@ -84,13 +84,17 @@ def split_words(texts: Texts, rule: WordRule = "unicode", *, punctuation: bool =
     starts, ends, offsets = _scan(texts.chars, texts.kinds, texts.offsets, roles, rule == "rouge-score")
     forms, firsts = intern(hash_spans(texts.chars, starts, ends))
 
-    # Each distinct form is normalized once, and all of them in one call.
-    listing, is_word = _list_forms(texts.chars, texts.kinds, starts, ends, firsts, rule == "unicode")
-    listed = text_of(listing)
-    chars = code_points((unicodedata.normalize("NFKC", listed) if rule == "unicode" else listed).lower())
+    # Each distinct form is normalized once. Python is many times faster on a string that is all ASCII, so
+    # those forms are listed first.
+    listing, ascii_size, lines, is_word = _list_forms(
+        texts.chars, texts.kinds, starts, ends, firsts, rule == "unicode"
+    )
+    others = text_of(listing[ascii_size:])
+    others = (unicodedata.normalize("NFKC", others) if rule == "unicode" else others).lower()
     if rule == "rouge-score":
-        chars = code_points(text_of(chars[chars < 128]))
-    merged, vocabulary = _merge(chars, *_lines(chars, len(firsts)), is_word)
+        others = others.encode("ascii", "ignore").decode()
+    chars = code_points(text_of(listing[:ascii_size]).lower() + others)
+    merged, vocabulary = _merge(chars, *_lines(chars, lines), is_word)
     return Words(starts, ends, offsets, merged.take(forms), vocabulary)
 
 
@@ -131,29 +135,37 @@ def _scan(chars: Ints, kinds: Ints, bounds: Ints, roles: Ints, ascii_only: bool)
 @kernel
 def _list_forms(
     chars: Ints, kinds: Ints, starts: Ints, ends: Ints, chosen: Ints, visible_only: bool
-) -> tuple[Ints, Bools]:
-    """The chosen tokens, one a line, and whether each holds a letter or digit."""
-    size = 0
-    for token in chosen:
-        size += ends[token] - starts[token] + 1
-    listing, is_word = np.empty(size, np.uint32), np.zeros(len(chosen), np.bool_)
-    size = 0
+) -> tuple[Ints, int, Ints, Bools]:
+    """The chosen tokens, one a line; where the ASCII ones end; each one's line, and whether it is a word."""
+    is_ascii, is_word = np.ones(len(chosen), np.bool_), np.zeros(len(chosen), np.bool_)
+    size = ascii_size = ascii_count = 0
     for form in range(len(chosen)):
-        for i in range(starts[chosen[form]], ends[chosen[form]]):
-            is_word[form] |= kinds[i] <= kind.UNSPACED
-            listing[size] = chars[i]
-            size += not (visible_only and kinds[i] == kind.INVISIBLE)
-        listing[size] = _END
-        size += 1
-    return listing[:size], is_word
+        start, end = starts[chosen[form]], ends[chosen[form]]
+        bits, lowest = np.uint32(0), kind.SYMBOL
+        for i in range(np.uint64(start), np.uint64(end)):
+            bits, lowest = bits | chars[i], min(lowest, kinds[i])
+        is_ascii[form], is_word[form] = bits < 128, lowest <= kind.UNSPACED
+        size += end - start + 1
+        ascii_size += (end - start + 1) * is_ascii[form]
+        ascii_count += is_ascii[form]
+    listing, lines = np.empty(size, np.uint32), np.empty(len(chosen), np.int64)
+    places, next_lines = np.array([ascii_size, 0]), np.array([ascii_count, 0])
+    for form in range(len(chosen)):
+        side = int(is_ascii[form])
+        place = places[side]
+        for i in range(np.uint64(starts[chosen[form]]), np.uint64(ends[chosen[form]])):
+            listing[place] = chars[i]
+            place += side or not (visible_only and kinds[i] == kind.INVISIBLE)
+        listing[place] = _END
+        places[side], lines[form] = place + 1, next_lines[side]
+        next_lines[side] += 1
+    return listing[: places[0]], ascii_size, lines, is_word
 
 
 @kernel
-def _lines(chars: Ints, count: int) -> tuple[Ints, Ints]:
-    starts, ends = np.zeros(count + 1, np.int64), np.empty(count, np.int64)
-    line = 0
+def _lines(chars: Ints, wanted: Ints) -> tuple[Ints, Ints]:
+    starts, line = np.zeros(len(wanted) + 1, np.int64), 0
     for i in range(len(chars)):
-        if chars[i] == _END:
-            ends[line], starts[line + 1] = i, i + 1
-            line += 1
-    return starts[:count], ends
+        starts[line + 1] = i + 1
+        line += chars[i] == _END
+    return starts[wanted], starts[wanted + 1] - 1

@@ -33,13 +33,14 @@ class RowsJob:
     query: str | None
     query_column: str | None
     made_with: list[Any]  # Only for the fingerprint: what changes when a model or filter does.
+    holds_the_gil: bool
 
     @property
     def can_use_gpu(self) -> bool:
         return self.task.can_use_gpu
 
     def build(self) -> Callable[[pa.RecordBatch, int], Done]:
-        each, _, signature = self.task.load()
+        worker = self.task.load()
 
         def work(batch: pa.RecordBatch, start: int) -> Done:
             documents = self.columns.documents(batch)
@@ -47,14 +48,14 @@ class RowsJob:
             if self.query_column is not None:
                 queries = [query.strip() or None for query in texts(batch, self.query_column)]
             try:
-                results = each(documents, queries)
+                results = worker.each(documents, queries)
             except InputError as error:
                 if batch.num_rows == 1:
                     raise InputError(f"{self._name_row(batch, start)}: {error}") from error
                 for row in range(batch.num_rows):  # Find the row to name.
                     work(batch.slice(row, 1), start + row)
                 raise
-            return [result.text for result in results], tally(results), signature
+            return [result.text for result in results], tally(results), worker.signature
 
         return work
 
@@ -80,7 +81,7 @@ def process_rows(
     worker.each([""], [source.query])  # Fails here if the query is at fault, rather than a row.
     task.announce()
     made_with = [worker.signature, *map(state_of, task.files)]
-    job = RowsJob(task, dataset.name, columns, source.query, query_column, made_with)
+    job = RowsJob(task, dataset.name, columns, source.query, query_column, made_with, worker.holds_the_gil)
     schema = dataset.schema.append(pa.field(to.column, pa.string()))
     outcome = Outcome()
     with open_runner(workers, ray, to.path) as runner, _open_output(to, dataset, schema, outcome) as write:

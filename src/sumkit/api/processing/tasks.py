@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from sumkit.api.filter import Budget, Filter, Patterns
+from sumkit.filtering.scorers import SentenceClassifier
 from sumkit.filtering.tokens import DEFAULT_TOKENIZER, token_counter
 
 logger = logging.getLogger("sumkit")
@@ -17,6 +18,7 @@ class Worker(NamedTuple):
     each: Callable[[Sequence[str], Sequence[str | None]], Sequence[Any]]
     across: Callable[[Mapping[str, str], str | None], Any]
     signature: str | None = None
+    holds_the_gil: bool = False
 
 
 class Task(Protocol):
@@ -66,4 +68,5 @@ class Filtering:
         return Worker(
             lambda texts, queries: chooser.select_many(texts, query=queries, workers=1, **settings),
             lambda texts, query: chooser.select_across(texts, query=query, **settings),
+            holds_the_gil=not isinstance(chooser.scorer, SentenceClassifier),
         )
