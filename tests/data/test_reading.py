@@ -319,3 +319,10 @@ def test_batches_are_bounded_by_bytes_and_rows():
     batches = list(open_dataset(records).batches(max_rows=50, max_bytes=1000))
     assert pa.Table.from_batches(batches).to_pylist() == records
     assert all(batch.num_rows == 1 or (batch.nbytes <= 1000 and batch.num_rows <= 50) for batch in batches)
+
+
+def test_a_single_column_beside_the_index_of_pandas(tmp_path):
+    (tmp_path / "one.csv").write_text(",review\n0,Bridge closed\n1,Ferry sank\n2,New school\n")
+    dataset = open_dataset(tmp_path / "one.csv")
+    assert dataset.column_names[1] == "review"
+    assert sum(map(len, dataset.batches())) == 3

@@ -5,7 +5,7 @@ import re
 import pytest
 import samples
 
-from sumkit import Filter, SumkitError
+from sumkit import Filter, SumkitError, Summarizer
 
 SCORERS = ["coverage", "random", "head-tail"]
 
@@ -172,3 +172,39 @@ def test_documents_share_a_budget_under_their_names(scorer):
     assert parts[::2] == ["a.txt", "b.md", "c"]
     for name, part in zip(parts[::2], parts[1::2], strict=True):
         assert all(piece.strip() in texts[name] for piece in part.split("[…]"))
+
+
+def test_a_label_does_not_outlast_its_section():
+    calls = "".join(f"## {name}\n\nIt works on one file.\n\nNote: {name} blocks.\n\n" for name in "abcdef")
+    kept = select(f"# Calls\n\n{calls}## Licence\n\nIt is free to use.\n", 14, keep="free").text
+    assert kept == "# Calls\n\n[…]\n\n## Licence\n\nIt is free to use."
+
+
+def test_a_word_before_a_colon_does_not_hide_the_speaker():
+    text = (
+        "Ann: Is the launch ready to go out?\nBob: Two points here.\nRisk: the vendor may raise the price.\n"
+        "The contract costs 40,000 euros.\nAnn: Then we wait until the summer.\nBob: Fine by me."
+    )
+    kept = select(text, 14, keep="40,000").text
+    assert re.findall("Ann|Bob", kept[: kept.index("The contract")])[-1] == "Bob"
+
+
+def test_a_question_brings_its_brief_reply():
+    replies = {"ship on Friday": "Yes", "delete the database": "No", "warn users": "Yes", "sell it": "No"}
+    turns = {f"Should we {own}?": f"Ann: Should we {own}?\nBob: {reply}." for own, reply in replies.items()}
+    text = "\n".join(turns.values())
+    assert turns["Should we delete the database?"] in select(text, 10, query="the database").text
+    kept = select(text, len(text.split()) - 2).text
+    assert sum(question in kept for question in turns) == sum(own in kept for own in turns.values()) == 3
+
+
+def test_thai_is_cut_at_its_spaces():
+    phrases = ["สะพานปิดเมื่อวันจันทร์", "วิศวกรพบรอยแตก", "การซ่อมแซมจะใช้เวลา", "รถเมล์จะใช้ถนนสายเหนือ"]
+    kept = Filter(gap=None).select(" ".join(phrases), budget=60, tokenizer=len).text
+    assert kept
+    assert set(kept.split()) <= set(phrases)
+
+
+def test_an_extract_keeps_the_marks_of_quoted_mail():
+    summary = Summarizer("extractive", max_words=70).summarize(samples.THREAD, keep="cannot afford").text
+    assert next(line for line in summary.splitlines() if "cannot afford" in line).startswith(">")

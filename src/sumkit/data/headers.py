@@ -30,7 +30,9 @@ def find_header(top: Sequence[Sequence[str]]) -> int:
     for index, (row, count) in enumerate(zip(top, counts, strict=True)):
         stands_apart = counts[index + 1 : index + 2] == [0]
         is_title = count < width and (count <= width / 2 or stands_apart) and not usual_names(row)
-        if count and not is_title:
+        # pandas leaves its index column without a name.
+        is_indexed = len(row) == width == count + 1 and not row[0].strip() and not stands_apart
+        if count and (is_indexed or not is_title):
             return index
     return 0
 

@@ -26,6 +26,8 @@ def map_on_processes(job: Job, items: Iterator[Item], count: int) -> Generator[t
     )
 
     def run(item: Item) -> tuple[Item, Any]:
+        if hasattr(signal, "pthread_sigmask"):  # Workers inherit this, and so ignore Ctrl-C as they start.
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         return item, item.result or pool.submit(_run, as_bytes(item.rows), item.start).result()
 
     try:

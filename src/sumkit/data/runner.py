@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import multiprocessing
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -85,7 +86,9 @@ class Runner:
         def run(item: Item) -> tuple[Item, Any]:
             return item, item.result or work(item.rows, item.start)
 
-        if getattr(job, "holds_the_gil", False) and fingerprint(job) and workers > 1:
+        # A pool's own worker may start no processes.
+        may_spawn = workers > 1 and not multiprocessing.current_process().daemon
+        if getattr(job, "holds_the_gil", False) and may_spawn and fingerprint(job):
             for item in items:  # The first new batch compiles the kernels, once for all the processes.
                 yield run(item)
                 if item.result is None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from sumkit.data.atomic import PathLike
-from sumkit.errors import InputError, SumkitError
+from sumkit.errors import InputError, ModelError, SumkitError
 
 _LOCK = "lock"
 _SECONDS_WORTH_KEEPING = 10
@@ -39,7 +39,8 @@ def workspace(output: PathLike) -> Iterator[Path]:
         yield folder
     except BaseException as error:
         # A mistake that is refused at once leaves nothing behind.
-        is_quick = isinstance(error, SumkitError) and time.monotonic() - started < _SECONDS_WORTH_KEEPING
+        is_mistake = isinstance(error, InputError | ModelError)
+        is_quick = is_mistake and time.monotonic() - started < _SECONDS_WORTH_KEEPING
         is_needed = is_resumed or (_holds_work(folder) and not is_quick)
         if is_needed and not isinstance(error, SumkitError):
             logging.getLogger("sumkit").info("Finished work is kept. Run the same command again to resume.")

@@ -16,6 +16,7 @@ class Outline:
         self.view = "\n" + text
         self.blocks: list[tuple[int, int, int]] = []  # start, end, role: each is one unit
         self.scopes: list[tuple[int, int, int]] = []  # start, end, position of the unit that these require
+        self.sections: list[tuple[int, int]] = []  # start and level of each Markdown heading
         self.margins: list[tuple[int, int]] = []  # quote marks at line starts, which sentences run across
         self.emphasis: list[tuple[int, float]] = []  # position of a unit, and a factor on its worth
         self.timed = False  # subtitles, whose sentences run across cues

@@ -17,6 +17,7 @@ from sumkit.text.sentences import sentence_openings, spans_opening_at
 # A "sentence" past this many characters is text without punctuation, and is cut into pieces.
 _RUN_ON, _PIECE = 1500, 160
 _CUES_A_SENTENCE = 6
+_MOST_REPLY_WORDS = 3
 
 
 def parse_document(text: str, language: str | None = None) -> Document:
@@ -94,12 +95,18 @@ def _link_neighbours(
     headings = np.cumsum(roles == CONTEXT | WHOLE)
     together = headings[earlier] == headings[later]  # a heading in between makes a fresh start
     leans &= together & (roles[later] & WHOLE == 0)
-    announces = together & (texts.chars[units.ends[earlier] - 1] == ord(":"))
+    endings = texts.chars[units.ends[earlier] - 1]
+    announces = together & (endings == ord(":"))
+    labels = np.cumsum(roles == CONTEXT)
+    same_turn = labels[earlier] == labels[later]
+    if labels[-1:].any():  # "Should we sell?" and another speaker's "No." mean nothing apart.
+        is_brief = np.diff(words.grouped_by(units))[later] <= _MOST_REPLY_WORDS
+        replies = together & ~same_turn & is_brief & ((endings == ord("?")) | (endings == ord("？")))
+        announces, leans = announces | replies, leans | replies
     requires[earlier[announces], AFTER] = later[announces]
     if timed:
         last = texts.kinds[units.ends[earlier] - 1]
-        labels = np.cumsum(roles == CONTEXT)
-        runs_on = (last != STOP) & (last != WIDE_STOP) & (last != CLOSER) & (labels[earlier] == labels[later])
+        runs_on = (last != STOP) & (last != WIDE_STOP) & (last != CLOSER) & same_turn
         index = np.arange(len(earlier))
         runs_on &= (index - np.maximum.accumulate(np.where(runs_on, -1, index))) % _CUES_A_SENTENCE != 0
         requires[earlier[runs_on], AFTER] = later[runs_on]

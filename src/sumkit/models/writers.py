@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from sumkit.errors import ModelError
+from sumkit.filtering.formats import read_outline
+from sumkit.filtering.outline import WHOLE
 from sumkit.filtering.tokens import TokenCounter, token_counter
 from sumkit.metrics.baselines import lead_extracts
 from sumkit.metrics.batch import Batch
@@ -74,7 +76,16 @@ class ExtractWriter(Writer):
     def write(self, texts: Sequence[str], queries: Sequence[str | None]) -> list[Draft]:
         batch = Batch(texts)
         extracts = lead_extracts(batch, batch.columns[0], sys.maxsize, self._language)
-        return [Draft(extract.text, True) for extract in extracts]
+        return [
+            Draft(text if _needs_its_lines(text) else extract.text, True)
+            for text, extract in zip(texts, extracts, strict=True)
+        ]
+
+
+def _needs_its_lines(text: str) -> bool:
+    """Quoted mail, subtitles, code and tables would be misread at one sentence a line."""
+    outline = read_outline(text)
+    return bool(outline.margins) or outline.timed or any(role == WHOLE for _, _, role in outline.blocks)
 
 
 class FunctionWriter(Writer):

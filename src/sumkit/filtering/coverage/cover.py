@@ -10,6 +10,8 @@ from sumkit.jit import Bools, Floats, Ints, kernel
 # A gain this close to the best stale one is taken. Otherwise near-equal lines are rescored each time.
 _GOOD_ENOUGH = 0.98
 _LONGEST_CHAIN = 64
+# A "Yes." may come again, as the reply to another question.
+_LARGEST_REPLY = 5
 # A heading or label serves later sentences too. At full cost, it would keep the choice out of new sections.
 _CONTEXT_SHARE = 0.4
 
@@ -97,7 +99,11 @@ def _rank(
             cost += sizes[member] * (1 if is_content[member] else _CONTEXT_SHARE)
             if is_content[member]:
                 gain += boosts[member] * _gain(terms, weights, member)
-                if said[terms.twins[member]] and not is_forced:
+                if (
+                    said[terms.twins[member]]
+                    and not is_forced
+                    and (member == unit or sizes[member] > _LARGEST_REPLY)
+                ):
                     members = -1
         if is_forced:
             forced += 1

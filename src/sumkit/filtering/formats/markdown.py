@@ -52,6 +52,7 @@ def read_markdown(outline: Outline) -> None:
             if token.type != "tr_open":
                 outline.introduce(start, end)
 
+    outline.sections = [(start, level) for start, _, level in headings]
     section_ends = [len(view)] * 7
     for start, end, level in reversed(headings):
         outline.govern(start, end, section_ends[level])

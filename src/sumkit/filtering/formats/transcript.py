@@ -1,6 +1,7 @@
 """Transcripts and subtitles: a speaker's label governs the turn, and a cue's timing its text."""
 
 import re
+from bisect import bisect
 from collections import Counter
 
 from sumkit.filtering.outline import CONTEXT, MUTE, WHOLE, Outline
@@ -59,9 +60,24 @@ def read_speakers(outline: Outline) -> None:
         if len(labels) < 2 or not (alternate or len(labels) >= lines / 10 or outline.timed):
             return
     spans = [label.span("label") for label in labels]
-    ends = [outline.last_visible(start) + 1 for start, _ in spans[1:]]
-    outline.scopes += [(end, stop, end - 1) for (_, end), stop in zip(spans, [*ends, len(view)], strict=True)]
+    names = [name_of[label["name"] or label["voice"]] for label in labels]
+    # One word that occurs once, such as "Risk:", may be part of a turn, so that turn's speaker stays.
+    _govern_turns(outline, spans, [turns[name] == 1 and " " not in name.strip() for name in names])
     outline.claim([(start, end, CONTEXT) for start, end in spans])
+
+
+def _govern_turns(outline: Outline, labels: list[tuple[int, int]], doubtful: list[bool]) -> None:
+    """A turn lasts until the next label, or until a heading like the one that the first label is under."""
+    above = [level for start, level in outline.sections if start < labels[0][0]]
+    headings = [start for start, level in outline.sections if above and level <= above[-1]]
+    headings.append(len(outline.view))
+    next_label = next_sure_label = len(outline.view)
+    for (start, end), is_doubtful in zip(reversed(labels), reversed(doubtful), strict=True):
+        stop = min(next_label if is_doubtful else next_sure_label, headings[bisect(headings, start)])
+        outline.govern(end - 1, end, stop)
+        next_label = outline.last_visible(start) + 1
+        if not is_doubtful:
+            next_sure_label = next_label
 
 
 def _looks_like_a_name(name: str) -> bool:
