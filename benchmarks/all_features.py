@@ -19,6 +19,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -193,7 +194,9 @@ def limits(folder):
         resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
 
     def row(name, opening, piece, megabytes):
-        with (gzip.open if name.endswith(".gz") else open)(folder / name, "wb") as file:
+        with (partial(gzip.open, compresslevel=1) if name.endswith(".gz") else open)(
+            folder / name, "wb"
+        ) as file:
             file.writelines([opening, *[piece * (10**6 // len(piece))] * megabytes])
         line, start = [sys.executable, "-m", "sumkit", "filter", name, "--budget", "99"], time.perf_counter()
         done = subprocess.run(line, cwd=folder, capture_output=True, text=True, preexec_fn=capped)
@@ -202,9 +205,9 @@ def limits(folder):
 
     cases = [
         ("long.txt", b"", b"The pump ran. ", 60),
-        ("packed.txt.gz", b"", b"a", 2500),
-        ("line.jsonl.gz", b'{"document": "', b"a", 2500),
-        ("cell.csv.gz", b'id,document\n1,"', b"a", 2500),
+        ("packed.txt.gz", b"", b"a", 2100),
+        ("line.jsonl.gz", b'{"document": "', b"a", 2100),
+        ("cell.csv.gz", b'id,document\n1,"', b"a", 2100),
         ("page.html", b"", b"<p>Rain.</p>", 60),
     ]
     print_table(["file", "MB unpacked", "seconds", "message"], (row(*case) for case in cases))

@@ -102,7 +102,9 @@ class Filter:
                 "select_many takes a list of texts. Use select for one, or select_across for a dict."
             )
         limit = parse_budget(budget)
-        texts = [_checked(text, f"Text {index + 1}") for index, text in enumerate(texts)]
+        texts = list(texts)
+        for number, text in enumerate(texts, 1):
+            _checked(text, f"Text {number}" if len(texts) > 1 else "The text")
         queries = [query] * len(texts) if query is None or isinstance(query, str) else list(query)
         if len(queries) != len(texts):
             raise InputError(

@@ -15,7 +15,7 @@ from sumkit.data.dataset import Reading, Rows
 from sumkit.data.decoding import open_lines, replace_surrogates
 from sumkit.errors import InputError
 
-MAX_JSON_CHARACTERS = 1_000_000_000
+MAX_JSON_CHARACTERS = 500_000_000
 MAX_COLUMNS = 10_000
 OMIT_NULLS = {b"sumkit": b"omit nulls"}
 """Field metadata for a key that some rows lack, so that JSON output lacks it in the same rows."""
@@ -95,7 +95,7 @@ def _read_whole(path: Path, reading: Reading) -> Records:
             parts.append(line)
             size += len(line)
             if size > MAX_JSON_CHARACTERS:
-                raise InputError(f"{path} is over the limit of 1 GB for one JSON value. Use JSON Lines.")
+                raise InputError(f"{path} is over the limit of 500 MB for one JSON value. Use JSON Lines.")
     try:
         rows = _rows_in(JSON_DECODER.decode("".join(parts)))
     except (ValueError, RecursionError) as error:
