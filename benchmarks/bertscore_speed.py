@@ -15,6 +15,7 @@ import numpy as np
 from harness import corpus, print_table, seconds
 
 from sumkit.api.bertscore import DEFAULT_MODEL, bertscore_systems
+from sumkit.hub import find_file
 from sumkit.models.checkpoint import Checkpoint
 
 SYSTEMS = ("M22", "M23", "M17", "M0")
@@ -31,6 +32,8 @@ print(json.dumps([time.perf_counter() - start, scores]))
 
 
 def compare(peer_python, systems, references):
+    for name in ("vocab.json", "merges.txt"):  # Only the peer reads these.
+        find_file(DEFAULT_MODEL, name)
     job = json.dumps([str(Checkpoint(DEFAULT_MODEL).folder), systems, references])
     done = subprocess.run([peer_python, "-c", PEER], input=job, stdout=subprocess.PIPE, text=True, check=True)
     peer_seconds, theirs = json.loads(done.stdout.splitlines()[-1])

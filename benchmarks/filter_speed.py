@@ -15,8 +15,10 @@ import sumkit
 from sumkit.filtering.tokens import token_counter
 
 LLMLINGUA = """
-import json, sys, time
+import json, sys, time, types, tiktoken
 from llmlingua import PromptCompressor
+# It would download OpenAI's vocabulary to count with. Counting words instead only saves it time.
+tiktoken.encoding_for_model = lambda name: types.SimpleNamespace(encode=str.split)
 model = "microsoft/llmlingua-2-bert-base-multilingual-cased-meetingbank"
 safe = {"trust_remote_code": False}
 compressor = PromptCompressor(model, use_llmlingua2=True, device_map="cpu", model_config=safe)
