@@ -1,8 +1,9 @@
 """Transcripts and subtitles: a speaker's label governs the turn, and a cue's timing its text."""
 
 import re
-from bisect import bisect
 from collections import Counter
+
+import numpy as np
 
 from sumkit.filtering.outline import CONTEXT, MUTE, WHOLE, Outline
 
@@ -60,9 +61,11 @@ def read_speakers(outline: Outline) -> None:
         if len(labels) < 2 or not (alternate or len(labels) >= lines / 10 or outline.timed):
             return
     spans = [label.span("label") for label in labels]
-    names = [name_of[label["name"] or label["voice"]] for label in labels]
     # One word that occurs once, such as "Risk:", may be part of a turn, so that turn's speaker stays.
-    _govern_turns(outline, spans, [turns[name] == 1 and " " not in name.strip() for name in names])
+    doubtful = {own for own, name in name_of.items() if turns[name] == 1 and " " not in name.strip()}
+    _govern_turns(
+        outline, spans, [bool(doubtful) and (own["name"] or own["voice"]) in doubtful for own in labels]
+    )
     outline.claim([(start, end, CONTEXT) for start, end in spans])
 
 
@@ -71,13 +74,14 @@ def _govern_turns(outline: Outline, labels: list[tuple[int, int]], doubtful: lis
     above = [level for start, level in outline.sections if start < labels[0][0]]
     headings = [start for start, level in outline.sections if above and level <= above[-1]]
     headings.append(len(outline.view))
-    next_label = next_sure_label = len(outline.view)
-    for (start, end), is_doubtful in zip(reversed(labels), reversed(doubtful), strict=True):
-        stop = min(next_label if is_doubtful else next_sure_label, headings[bisect(headings, start)])
-        outline.govern(end - 1, end, stop)
-        next_label = outline.last_visible(start) + 1
-        if not is_doubtful:
-            next_sure_label = next_label
+    starts, ends = np.array(labels).T
+    next_label = np.array([*(outline.last_visible(start) + 1 for start, _ in labels[1:]), len(outline.view)])
+    next_sure_label = np.minimum.accumulate(
+        np.where([*doubtful[1:], False], len(outline.view), next_label)[::-1]
+    )
+    stops = np.where(doubtful, next_label, next_sure_label[::-1])
+    stops = np.minimum(stops, np.take(headings, np.searchsorted(headings, starts)))
+    outline.scopes += zip(ends.tolist(), stops.tolist(), (ends - 1).tolist(), strict=True)
 
 
 def _looks_like_a_name(name: str) -> bool:
