@@ -49,10 +49,17 @@ def density(title: str, x: ArrayLike, y: ArrayLike, *, x_label: str, y_label: st
 
 
 def lines(
-    title: str, x: ArrayLike, series: Mapping[str, ArrayLike], *, x_label: str, y_label: str, note: str = ""
+    title: str,
+    x: ArrayLike,
+    series: Mapping[str, ArrayLike],
+    *,
+    x_label: str,
+    y_label: str,
+    note: str = "",
+    from_zero: bool = True,
 ) -> Chart:
     """A line for each name, with a value at each `x`: content by position, or quality by budget."""
-    data = {"kind": "lines", "x": _listed(x), "series": _series(series)}
+    data = {"kind": "lines", "x": _listed(x), "series": _series(series), "fromZero": from_zero}
     return Chart(title, note, data | {"xLabel": x_label, "yLabel": y_label})
 
 

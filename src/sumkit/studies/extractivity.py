@@ -79,9 +79,15 @@ def _charts(title: str, comparison: Comparison, extractivity: list[float]) -> li
         scale, found = 100 if measure.share else 1, comparison.estimates
         series = {"thirds": [scale * found[name][measure.column].mean for name in THIRDS]}
         series["a random third"] = [scale * found[comparison.baseline][measure.column].mean] * len(THIRDS)
-        labels = {"x_label": "coverage of the training pairs", "y_label": measure.label}
         plots += [
-            charts.lines(f"{title}: {measure.label}", extractivity, series, **labels),
+            charts.lines(
+                f"{title}: {measure.label}",
+                extractivity,
+                series,
+                x_label="coverage of the training pairs",
+                y_label=measure.label,
+                from_zero=False,
+            ),
             comparison.chart(title, measure),
         ]
     return plots

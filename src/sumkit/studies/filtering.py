@@ -162,7 +162,9 @@ class _Grid:
         }
         tokens = [self._tokens[own] for own in budgets]
         self._study.charts.append(
-            charts.lines(title, tokens, series, x_label="budget in tokens", y_label="ROUGE-1")
+            charts.lines(
+                title, tokens, series, x_label="budget in tokens", y_label="ROUGE-1", from_zero=False
+            )
         )
 
     def _over_best_control(self, comparison: Comparison) -> dict[str, dict[str, Any]]:

@@ -81,7 +81,7 @@
     ],
   });
 
-  const lines = ({ x, series, xLabel, yLabel }) => ({
+  const lines = ({ x, series, xLabel, yLabel, fromZero }) => ({
     type: "line",
     data: {
       datasets: series.map(({ name, values }, index) => ({
@@ -95,7 +95,7 @@
     },
     options: {
       interaction: { mode: "index", intersect: false },
-      scales: { x: axis(xLabel, { grid: { display: false } }), y: axis(yLabel, { beginAtZero: true }) },
+      scales: { x: axis(xLabel, { grid: { display: false } }), y: axis(yLabel, { beginAtZero: fromZero }) },
       plugins: { legend: legend(series) },
     },
   });
