@@ -11,7 +11,7 @@ import pyarrow as pa
 from loky import BrokenProcessPool, ProcessPoolExecutor
 from loky.backend import get_context
 
-from sumkit.data.runner import Item, Job, Work, as_bytes
+from sumkit.data.runner import Item, Job, Work, as_bytes, from_bytes
 from sumkit.errors import SumkitError
 from sumkit.parallel import map_in_order
 
@@ -55,4 +55,4 @@ def _start(job: Job, lifeline: Any) -> None:
 
 
 def _run(rows: pa.Buffer, start: int) -> Any:
-    return _work(pa.ipc.open_stream(rows).read_next_batch(), start)
+    return _work(from_bytes(rows), start)

@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from sumkit.data.runner import Item, Job, Work, as_bytes
+from sumkit.data.runner import Item, Job, Work, as_bytes, from_bytes
 from sumkit.errors import InputError, SumkitError, require
 
 ray = require("ray", "ray")
@@ -30,7 +30,7 @@ class _Worker:
     def __call__(self, task: dict[str, Any]) -> dict[str, Any]:
         try:
             self._work = self._work or self._job.build()
-            result = self._work(pa.ipc.open_stream(task["rows"]).read_next_batch(), int(task["start"]))
+            result = self._work(from_bytes(task["rows"]), int(task["start"]))
         except SumkitError as error:  # It is raised where the user is, without Ray's wrapping.
             result = error
         return {"start": task["start"], "result": pickle.dumps(result)}

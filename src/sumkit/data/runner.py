@@ -128,6 +128,10 @@ def as_bytes(rows: pa.RecordBatch) -> pa.Buffer:
     return sink.getvalue()
 
 
+def from_bytes(stream: pa.Buffer | bytes) -> pa.RecordBatch:
+    return pa.ipc.open_stream(stream).read_next_batch()
+
+
 @contextmanager
 def cached_runner(workers: int | None, ray: str | None, folder: PathLike | None) -> Iterator[Runner]:
     """A runner that keeps its finished batches in `folder`, if there is one."""
