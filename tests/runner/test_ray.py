@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -104,9 +105,18 @@ def test_a_killed_worker_is_replaced_and_each_worker_loads_the_model_once(connec
     assert len(loads) == len(set(loads)) > 1
 
 
-def test_a_rows_fault_is_one_message(connected, rows):
-    with pytest.raises(sumkit.SumkitError, match=r"row 1 .*`keep` matches"):
+def test_a_rows_fault_is_one_message_and_ends_the_job(connected, rows):
+    # A thread that outlives the call would end the whole process at `ray.shutdown()`.
+    threads = set(threading.enumerate())
+    with pytest.raises(sumkit.SumkitError) as fault:  # This keeps the call's frames alive.
         sumkit.filter_dataset(rows, budget=3, tokenizer="words", keep=".", ray=connected)
+    assert [thread.name for thread in set(threading.enumerate()) - threads] == []
+    assert fault.match(r"row 1 .*`keep` matches")
+
+
+def test_an_error_in_the_users_function_is_named(connected, rows):
+    with pytest.raises(sumkit.SumkitError, match="ZeroDivisionError"):
+        sumkit.summarize_dataset(rows, model=lambda text: str(1 / 0), limit=2, ray=connected)
 
 
 def test_a_wrong_token_is_named(address, run):

@@ -4,13 +4,14 @@ import inspect
 import logging
 import pickle
 import socket
+import warnings
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 import pyarrow as pa
 
-from sumkit.data.runner import Item, Job, Work, as_bytes, from_bytes
+from sumkit.data.runner import Item, Job, Work, as_bytes, from_bytes, take_bytes
 from sumkit.errors import InputError, SumkitError, require
 
 ray = require("ray", "ray")
@@ -33,6 +34,8 @@ class _Worker:
             result = self._work(from_bytes(task["rows"]), int(task["start"]))
         except SumkitError as error:  # It is raised where the user is, without Ray's wrapping.
             result = error
+        except Exception as error:
+            result = SumkitError(f"The job failed on Ray with {error!r}. Run it without Ray to see where.")
         return {"start": task["start"], "result": pickle.dumps(result)}
 
 
@@ -40,58 +43,55 @@ def map_on_ray(
     job: Job, items: Iterator[Item], address: str, workers: int | None
 ) -> Generator[tuple[Item, Any], None, None]:
     with _connected(address):
-        for held in _rounds(items):
-            results = _run(job, [item for item in held if item.result is None], workers)
-            for item in held:
-                yield item, item.result or next(results)
-            next(results, None)  # Lets the round's workers go.
+        while held := take_bytes(items, _ROUND_BYTES):
+            pending = [item for item in held if item.result is None]
+            with closing(_run(job, pending, workers)) as results:
+                for item in held:
+                    yield item, item.result or next(results)
 
 
-def _rounds(items: Iterator[Item]) -> Iterator[list[Item]]:
-    held, size = [], 0
-    for item in items:
-        held.append(item)
-        size += item.rows.nbytes
-        if size >= _ROUND_BYTES:
-            yield held
-            held, size = [], 0
-    yield held
-
-
-def _run(job: Job, items: list[Item], workers: int | None) -> Iterator[Any]:
+def _run(job: Job, items: list[Item], workers: int | None) -> Generator[Any, None, None]:
     """The results of `items`, in their order."""
-    if not items:
-        return
-    resources = ray.cluster_resources()
-    on_gpus = getattr(job, "can_use_gpu", False) and resources.get("GPU", 0) >= 1
-    count = min(workers or len(items), int(resources.get("GPU" if on_gpus else "CPU", 1)), len(items))
-    tables = [pa.table({"start": [own.start], "rows": [as_bytes(own.rows).to_pybytes()]}) for own in items]
-    tasks = ray_data.from_arrow(tables)
-    del tables
-    tasks.context.enable_progress_bars = False
-    mapped = tasks.map(
-        _Worker,
-        fn_constructor_args=[job],
-        compute=ray_data.ActorPoolStrategy(min_size=1, max_size=count, initial_size=count),
-        num_cpus=1,
-        num_gpus=int(on_gpus),
-        **_RETRIES if "ray_remote_args" in inspect.signature(tasks.map).parameters else {},
-    )
-    arrivals, early = iter(mapped.iter_rows()), {}
+    bundles = None
+    early: dict[int, Any] = {}
     try:
+        # `iter_rows` reads ahead on threads that nobody can wait for. One that is left over
+        # from a failed job ends the whole process when Ray shuts down.
+        bundles = _plan(job, items, workers).iter_internal_ref_bundles()
         for item in items:
             while item.start not in early:
-                arrival = next(arrivals)
-                early[arrival["start"]] = pickle.loads(arrival["result"])
+                for block in ray.get(next(bundles).block_refs):
+                    early |= {row["start"]: pickle.loads(row["result"]) for row in block.to_pylist()}
             if isinstance(result := early.pop(item.start), SumkitError):
                 raise result
             yield result
-        next(arrivals, None)
     except ray.exceptions.RayError as error:
         cause = str(error).strip().rpartition("\n")[2]
         raise SumkitError(
             f"The job failed on Ray: {cause} Check that every node has the same sumkit, and run it again."
         ) from error
+    finally:
+        del bundles  # This stops the job. An error's traceback would keep it going.
+
+
+def _plan(job: Job, items: list[Item], workers: int | None) -> Any:
+    """The Ray dataset of each item's start and pickled result."""
+    resources = ray.cluster_resources()
+    on_gpus = getattr(job, "can_use_gpu", False) and resources.get("GPU", 0) >= 1
+    count = min(workers or len(items), int(resources.get("GPU" if on_gpus else "CPU", 1)), len(items))
+    tables = [pa.table({"start": [own.start], "rows": [as_bytes(own.rows).to_pybytes()]}) for own in items]
+    tasks = ray_data.from_arrow(tables)
+    tasks.context.enable_progress_bars = False
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
+        return tasks.map(
+            _Worker,
+            fn_constructor_args=[job],
+            compute=ray_data.ActorPoolStrategy(min_size=1, max_size=count, initial_size=count),
+            num_cpus=1,
+            num_gpus=int(on_gpus),
+            **_RETRIES if "ray_remote_args" in inspect.signature(tasks.map).parameters else {},
+        )
 
 
 @contextmanager

@@ -93,10 +93,8 @@ class Runner:
                 yield run(item)
                 if item.result is None:
                     break
-            ahead, size = [], 0
-            while size < workers * _BYTES_A_PROCESS and (upcoming := next(items, None)):
-                ahead.append(upcoming)
-                size += upcoming.rows.nbytes
+            ahead = take_bytes(items, workers * _BYTES_A_PROCESS)
+            size = sum(item.rows.nbytes for item in ahead)
             items = chain(ahead, items)
             if (processes := min(size // _BYTES_A_PROCESS, workers)) > 1:
                 from sumkit.data.process_runner import map_on_processes
@@ -118,6 +116,15 @@ class Runner:
                 logging.getLogger("sumkit").info("Resuming: rows that an earlier run finished are reused.")
             yield Item(rows, start, key, result)
             start += rows.num_rows
+
+
+def take_bytes(items: Iterator[Item], least: int) -> list[Item]:
+    """The next items, until their rows come to `least` bytes."""
+    taken, size = [], 0
+    while size < least and (item := next(items, None)):
+        taken.append(item)
+        size += item.rows.nbytes
+    return taken
 
 
 def as_bytes(rows: pa.RecordBatch) -> pa.Buffer:

@@ -85,11 +85,10 @@ def process_rows(
     schema = dataset.schema.append(pa.field(to.column, pa.string()))
     outcome = Outcome()
     with open_runner(workers, ray, to.path) as runner, _open_output(to, dataset, schema, outcome) as write:
-        done = runner.map(job, dataset, task.label, task.batch_rows, task.batch_bytes)
-        for batch, _, (added, counts, signature) in done:
+        for batch, _, done in runner.map(job, dataset, task.label, task.batch_rows, task.batch_bytes):
+            added, counts, outcome.signature = done
             write(pa.record_batch([*batch.columns, pa.array(added, pa.string())], schema=schema))
             outcome.add(counts)
-            outcome.signature = signature
         if dataset.skipped and not outcome.rows:
             raise InputError(
                 f"Nothing in {dataset.name} could be read. The first fault: {dataset.skipped[0]}"
