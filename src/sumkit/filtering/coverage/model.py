@@ -38,6 +38,8 @@ class Settings:
     enough: float = 1.0  # as in `Ranking`
 
 
+# On the one domain that it was trained on, the term model can be trusted further.
+IN_DOMAIN_SETTINGS = Settings(bigram_weight=6, discount=0.3, quality_power=0.4)
 # When the kept text is itself the summary, a repeat or a filler is worth less, and a short sentence is fine.
 EXTRACT_SETTINGS = Settings(bigram_weight=3, discount=0.15, quality_power=0.3, overhead=0, enough=0.6)
 

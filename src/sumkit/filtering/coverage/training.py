@@ -8,7 +8,7 @@ import numpy as np
 
 from sumkit.errors import ModelError
 from sumkit.filtering.coverage.features import Features, describe
-from sumkit.filtering.coverage.model import CoverageModel, predict_chances
+from sumkit.filtering.coverage.model import IN_DOMAIN_SETTINGS, CoverageModel, Settings, predict_chances
 from sumkit.filtering.coverage.statistics import TermStatistics, keys_of
 from sumkit.filtering.coverage.terms import Terms, find_terms, terms_shared_with
 from sumkit.filtering.coverage.trees import Trees
@@ -107,7 +107,8 @@ def train_coverage(
     sentence_trees = _boost(
         list(map_in_order(sentence_rows, index.tolist(), workers)), "poisson", _SENTENCE_TREES, seed, workers
     )
-    return CoverageModel(tally.statistics(index >= 0), term_trees, sentence_trees)
+    settings = IN_DOMAIN_SETTINGS if len(domains) == 1 else Settings()
+    return CoverageModel(tally.statistics(index >= 0), term_trees, sentence_trees, settings)
 
 
 class _Tally:
