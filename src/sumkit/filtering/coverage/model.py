@@ -1,6 +1,6 @@
 """The coverage model as a scorer, and the folder that stores it."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -78,7 +78,7 @@ class CoverageModel:
     def save(self, folder: Path) -> None:
         arrays = {"keys": self.statistics.keys, "statistics": self.statistics.values.astype(np.float16)}
         for name, trees in (("term", self.term_trees), ("sentence", self.sentence_trees)):
-            arrays |= {f"{name}_{field}": array for field, array in trees._asdict().items()}
+            arrays |= {f"{name}_{field}": array for field, array in asdict(trees).items()}
         (folder / _WEIGHTS).write_bytes(save(arrays))
         write_manifest(folder, "coverage", asdict(self.settings))
 
@@ -87,7 +87,7 @@ class CoverageModel:
         try:
             arrays = load((folder / _WEIGHTS).read_bytes())
             term_trees, sentence_trees = (
-                Trees(*(arrays[f"{name}_{field}"] for field in Trees._fields))
+                Trees(*(arrays[f"{name}_{field.name}"] for field in fields(Trees)))
                 for name in ("term", "sentence")
             )
             statistics = TermStatistics(arrays["keys"], arrays["statistics"])

@@ -1,15 +1,19 @@
 """Boosted trees as plain arrays, so that running a filter needs neither LightGBM nor a pickle."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from sumkit.jit import Floats, Ints, kernel
 
-_BLOCK = 128
+_BLOCK = 1024
+_LANES = 32  # the bytes that one vector instruction takes
 
 
-class Trees(NamedTuple):
+@dataclass(frozen=True)
+class Trees:
     """Complete binary trees. The root is node 1, and node n has children 2n and 2n + 1."""
 
     features: Ints  # trees × nodes
@@ -17,7 +21,19 @@ class Trees(NamedTuple):
     leaves: Floats
 
     def predict(self, rows: Floats) -> Floats:
-        return _predict(rows, *self)
+        return _predict(rows, *self._as_ranks, self.features, self.leaves)
+
+    @cached_property
+    def _as_ranks(self) -> tuple[Floats, Ints, Ints]:
+        """Each feature's distinct thresholds in order, their offsets, and each node's rank among them."""
+        cuts, ranks = [], np.zeros(self.features.shape, np.uint8)
+        for feature in range(int(self.features.max()) + 1):
+            tested = self.features == feature
+            distinct, ranks[tested] = np.unique(self.thresholds[tested], return_inverse=True)
+            cuts.append(distinct)
+        offsets = np.cumsum([0, *map(len, cuts)])
+        assert np.diff(offsets).max() < 256, "training allows a feature only so many thresholds"
+        return np.concatenate(cuts), offsets, ranks
 
     @classmethod
     def from_lightgbm(cls, booster: Any, depth: int) -> "Trees":
@@ -43,21 +59,39 @@ def _rounded_down(threshold: float) -> np.float32:
 
 
 @kernel
-def _predict(rows: Floats, features: Ints, thresholds: Floats, leaves: Floats) -> Floats:
-    totals = np.zeros(len(rows), np.float32)
-    nodes = np.empty(_BLOCK, np.uint32)
-    width = np.uint32(leaves.shape[1])
-    # A block of rows descends a tree level by level, so that no step waits for the one before it.
+def _predict(
+    rows: Floats, cuts: Floats, offsets: Ints, ranks: Ints, features: Ints, leaves: Floats
+) -> Floats:
+    """Every node tests every row. That is six times the steps of a descent, but on 32 rows at a time."""
+    totals, width = np.zeros(len(rows), np.float32), leaves.shape[1]
+    bins, nodes = np.zeros((len(offsets) - 1, _BLOCK), np.uint8), np.empty(_BLOCK, np.uint8)
     for start in range(0, len(rows), _BLOCK):
         block, block_totals = rows[start : start + _BLOCK], totals[start : start + _BLOCK]
+        padded = -(-len(block) // _LANES) * _LANES
+        _count_cuts_below(block, cuts, offsets, bins)
         for tree in range(len(leaves)):
-            tested, limits, values = features[tree], thresholds[tree], leaves[tree]
+            for row in range(padded):
+                nodes[row] = 1
+            for node in range(1, width):
+                feature, rank, here = features[tree, node], ranks[tree, node], np.uint8(node)
+                for row in range(padded):
+                    nodes[row] += np.uint8(here + (bins[feature, row] > rank)) * np.uint8(nodes[row] == here)
             for row in range(len(block)):
-                nodes[row] = 2 + (block[row, tested[1]] > limits[1])
-            while nodes[0] < width:
-                for row in range(len(block)):
-                    node = nodes[row]
-                    nodes[row] = 2 * node + (block[row, tested[node]] > limits[node])
-            for row in range(len(block)):
-                block_totals[row] += values[np.uint32(nodes[row] - width)]
+                block_totals[row] += leaves[tree, np.uint8(nodes[row] - width)]
     return totals
+
+
+@kernel
+def _count_cuts_below(rows: Floats, cuts: Floats, offsets: Ints, bins: Ints) -> None:
+    padded = -(-len(rows) // _LANES) * _LANES
+    column, counts = np.zeros(padded, np.float32), np.empty(padded, np.int32)
+    for feature in range(len(bins)):
+        for row in range(len(rows)):
+            column[row] = rows[row, feature]
+        for row in range(padded):
+            counts[row] = 0
+        for cut in cuts[offsets[feature] : offsets[feature + 1]]:
+            for row in range(padded):
+                counts[row] += column[row] > cut
+        for row in range(padded):
+            bins[feature, row] = counts[row]
