@@ -201,6 +201,15 @@ def test_a_padding_tokenizer_gives_true_counts_and_is_left_alone(recount):
     assert tokenizer.to_str() == before
 
 
+@settings(deadline=None, max_examples=60, derandomize=True)
+@given(
+    texts=st.lists(st.text(" \n.aé橋😀\u200b1", max_size=12), max_size=6),
+    name=st.sampled_from([BART, T5, MINILM]),
+)
+def test_texts_counted_together_count_as_they_do_alone(recount, texts, name):
+    assert token_counter(name).count_many(texts) == [recount[name](text) for text in texts]
+
+
 def test_a_transformers_tokenizer(recount):
     tokenizer = pytest.importorskip("transformers").AutoTokenizer.from_pretrained(T5)
     assert_sound(Filter().select(samples.README, budget=60, tokenizer=tokenizer), recount[T5])

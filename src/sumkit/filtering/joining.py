@@ -19,7 +19,7 @@ class Joiner:
         self._lines = np.cumsum(document.breaks >= NEW_LINE).tolist()
         self._paragraphs = np.cumsum(document.breaks == NEW_PARAGRAPH).tolist()
         self._quote_marks = np.where(document.is_quoted, document.requires[:, GOVERNOR], -1).tolist()
-        self._newline = "\r\n" if "\r\n" in self._text else "\n"
+        self._newline = "\r\n" if "\r" in self._text and "\r\n" in self._text else "\n"
 
     def unit(self, unit: int) -> str:
         return self._text[self._starts[unit] : self._ends[unit]]

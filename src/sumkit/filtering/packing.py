@@ -106,7 +106,8 @@ class Packer:
                 cost = sum([self._insert(chosen, member) for member in group])
                 if cost <= room:
                     spent += cost
-                    kept[group] = True
+                    for member in group:
+                        kept[member] = True
                     continue
                 for member in group:
                     del chosen[bisect(chosen, member) - 1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from copy import copy
+from itertools import chain
 
 import numpy as np
 
@@ -40,7 +41,7 @@ def parse_documents(texts: Mapping[str, str], language: str | None = None) -> Do
 
 def _build(text: str, outline: Outline, part_starts: list[int], language: str | None) -> Document:
     texts = Texts([text])
-    blocks = np.array(sorted(outline.blocks), np.int64).reshape(-1, 3) - (1, 1, 0)
+    blocks = _triples(sorted(outline.blocks)) - (1, 1, 0)
     margins = [(start - 1, end - 1) for start, end in outline.margins]
     prose = copy(texts)
     prose.kinds = texts.kinds.copy()
@@ -58,7 +59,7 @@ def _build(text: str, outline: Outline, part_starts: list[int], language: str | 
     roles[units.starts.searchsorted([mark for _, _, mark in marks])] = CONTEXT
     requires = np.full((len(units), 3), -1)
     if outline.scopes or marks:
-        scopes = np.vstack([np.array(outline.scopes, np.int64).reshape(-1, 3) - 1, *marks])
+        scopes = np.vstack([_triples(outline.scopes) - 1, *marks])
         _assign_governors(units.starts, scopes[np.lexsort((-scopes[:, 1], scopes[:, 0]))], requires)
     parts = np.append(units.starts.searchsorted(part_starts), len(units))
     words = split_words(texts)
@@ -71,6 +72,10 @@ def _build(text: str, outline: Outline, part_starts: list[int], language: str | 
     document = Document(texts, words.stemmed(), units, roles, requires, emphasis, parts)
     run_on = (units.ends - units.starts > _RUN_ON) & (roles == 0)
     return document.cut(run_on * _PIECE) if run_on.any() else document
+
+
+def _triples(rows: list[tuple[int, int, int]]) -> Ints:
+    return np.fromiter(chain.from_iterable(rows), np.int64, 3 * len(rows)).reshape(-1, 3)
 
 
 def _open_margins(text: str, margins: list[tuple[int, int]], openings: Bools) -> list[list[int]]:
@@ -91,7 +96,8 @@ def _link_neighbours(
 ) -> None:
     content = np.flatnonzero(roles & CONTEXT == 0)
     earlier, later = content[:-1], content[1:]
-    leans = refer_back(texts, words, units)[later]
+    word_offsets = words.grouped_by(units)
+    leans = refer_back(texts, words, word_offsets, later)
     headings = np.cumsum(roles == CONTEXT | WHOLE)
     together = headings[earlier] == headings[later]  # a heading in between makes a fresh start
     leans &= together & (roles[later] & WHOLE == 0)
@@ -100,7 +106,7 @@ def _link_neighbours(
     labels = np.cumsum(roles == CONTEXT)
     same_turn = labels[earlier] == labels[later]
     if labels[-1:].any():  # "Should we sell?" and another speaker's "No." mean nothing apart.
-        is_brief = np.diff(words.grouped_by(units))[later] <= _MOST_REPLY_WORDS
+        is_brief = np.diff(word_offsets)[later] <= _MOST_REPLY_WORDS
         replies = together & ~same_turn & is_brief & ((endings == ord("?")) | (endings == ord("？")))
         announces, leans = announces | replies, leans | replies
     requires[earlier[announces], AFTER] = later[announces]

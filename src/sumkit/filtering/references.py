@@ -5,8 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from sumkit.jit import Bools, Ints
-from sumkit.text import Spans, Texts, Words, split_words
+from sumkit.jit import Bools, Ints, kernel
+from sumkit.text import Texts, Words, split_words
+from sumkit.text.hashing import hash_pair
 
 _OPENERS = """this that these those such it its they their he his she her both however but yet therefore thus
     hence consequently instead otherwise nevertheless nonetheless
@@ -23,33 +24,41 @@ _SELF_CONTAINED = re.compile(
           \s+(?:\w+\s+){1,3}(?:that|to|whether) )\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+_LONGEST_PHRASE = 4
 
 
-def refer_back(texts: Texts, words: Words, units: Spans) -> Bools:
-    """Whether each unit opens with a word or phrase that points back. `words` are not stemmed."""
-    if not len(words):
-        return np.zeros(len(units), np.bool_)
-    offsets, known = words.grouped_by(units), _known_openings()
-    openings = _openings(words, offsets)
-    found = (known.take(known.searchsorted(openings), mode="clip") == openings).any(axis=0)
+def refer_back(texts: Texts, words: Words, offsets: Ints, units: Ints) -> Bools:
+    """Whether each of `units` opens with a word or phrase that points back. `words` are not stemmed."""
+    found = _opens_with(words.ids, words.vocabulary.hashes, offsets, units, _known_openings())
     candidates = found.nonzero()[0]
-    starts = words.starts[offsets[candidates]].tolist()
+    starts = words.starts[offsets[units[candidates]]].tolist()
     found[candidates] = [not _SELF_CONTAINED.match(texts.joined, start) for start in starts]
     return found
 
 
-def _openings(words: Words, offsets: Ints) -> Ints:
-    """Hashes of the first one to four words of each stretch (4 × stretches), or 0 where it has fewer."""
-    places = offsets[:-1] + np.arange(4)[:, None]
-    hashes = words.vocabulary.hashes[words.ids.take(places, mode="clip")]
-    for length in range(1, 4):
-        hashes[length] += hashes[length - 1] * _MIX
-    return hashes * (places < offsets[1:])
+@kernel
+def _opens_with(ids: Ints, hashes: Ints, offsets: Ints, units: Ints, known: Ints) -> Bools:
+    found = np.zeros(len(units), np.bool_)
+    for place, unit in enumerate(units):
+        opening, matches = np.uint64(0), 0
+        for word in ids[offsets[unit] : offsets[unit + 1]][:_LONGEST_PHRASE]:
+            opening = hash_pair(opening, hashes[word])
+            for phrase in range(len(known)):
+                matches += known[phrase] == opening
+        found[place] = matches > 0
+    return found
 
 
 @cache
 def _known_openings() -> Ints:
     words = split_words(Texts(_OPENERS.split() + _PHRASES.split("|")))
-    lengths = np.diff(words.offsets)
-    return np.sort(_openings(words, words.offsets)[lengths - 1, np.arange(len(lengths))])
+    phrases = np.split(words.vocabulary.hashes[words.ids], words.offsets[1:-1])
+    return np.array([_hash_phrase(phrase) for phrase in phrases], np.uint64)
+
+
+@kernel
+def _hash_phrase(hashes: Ints) -> np.uint64:
+    phrase = np.uint64(0)
+    for own in hashes:
+        phrase = hash_pair(phrase, own)
+    return phrase

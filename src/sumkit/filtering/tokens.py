@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from tokenizers import Tokenizer
 
 from sumkit.errors import InputError, ModelError, require
@@ -78,12 +79,11 @@ class _SubwordCounter(TokenCounter):
         return bare_tokenizer(str(self.definition))
 
     def count_many(self, texts: Sequence[str]) -> list[int]:
-        counts = [len(ids) for ids in self._plain.encode_batch_fast(list(texts), add_special_tokens=False)]
+        counts = _count_each(self._plain, texts)
         # A consumer may read a literal "</s>" as text or as a control token. The budget holds for both.
         joined = "".join(texts)
         if any(c in joined for c in self._special_initials) and any(s in joined for s in self._specials):
-            others = self._reading_specials.encode_batch_fast(list(texts), add_special_tokens=False)
-            counts = [max(count, len(ids)) for count, ids in zip(counts, others, strict=True)]
+            counts = list(map(max, counts, _count_each(self._reading_specials, texts)))
         return counts
 
     def count_long(self, text: str) -> int:
@@ -99,6 +99,14 @@ class _SubwordCounter(TokenCounter):
         # Words are at least a token each, but for the odd one that a tokenizer drops or joins to another.
         plenty = limit + limit // 8 + 8
         return None if len(text.split(maxsplit=plenty)) > plenty else super().count_within(text, limit)
+
+
+def _count_each(tokenizer: Tokenizer, texts: Sequence[str]) -> list[int]:
+    if len(texts) > 1 and sum(map(len, texts)) < _PART:
+        # As one input, a few sentences stay on this thread. The tokenizer's own would spin beside ours.
+        (whole,) = tokenizer.encode_batch([list(texts)], is_pretokenized=True, add_special_tokens=False)
+        return np.bincount(np.array(whole.word_ids, np.int64), minlength=len(texts)).tolist()
+    return [len(ids) for ids in tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)]
 
 
 def token_counter(tokenizer: Any = None) -> TokenCounter:

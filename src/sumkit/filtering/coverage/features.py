@@ -32,9 +32,7 @@ class Features(NamedTuple):
 def describe(document: Document, terms: Terms, statistics: Floats) -> Features:
     """The rows of both models. `add_chances` completes the sentences' once the terms have been scored."""
     # A repeated line, such as a footer, adds to the counts only once.
-    counted = np.zeros(len(document), np.bool_)
-    content = document.is_content.nonzero()[0]
-    counted[content[np.unique(terms.templates[content], return_index=True)[1]]] = True
+    counted = _first_of_each(terms.templates, document.is_content)
     known = document.words.vocabulary
     features = Features(
         np.zeros((len(terms.hashes), _TERM_COLUMNS), np.float32),
@@ -52,6 +50,15 @@ def describe(document: Document, terms: Terms, statistics: Floats) -> Features:
     _compare(*features, terms, counted)
     _inherit(*features, terms)
     return features
+
+
+@kernel
+def _first_of_each(templates: Ints, is_content: Bools) -> Bools:
+    first, seen = np.zeros(len(templates), np.bool_), np.zeros(len(templates), np.bool_)
+    for unit, template in enumerate(templates):
+        first[unit] = is_content[unit] and not seen[template]
+        seen[template] |= first[unit]
+    return first
 
 
 @kernel

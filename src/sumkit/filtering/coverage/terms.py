@@ -32,8 +32,7 @@ class Terms(NamedTuple):
 
 def find_terms(document: Document) -> Terms:
     words, known = document.words, document.words.vocabulary
-    digits = np.append(0, np.cumsum(kinds_of(known.chars) == DIGIT))
-    has_digit = digits[known.ends] > digits[known.starts]
+    has_digit = _has_digit(kinds_of(known.chars), known.starts, known.ends)
     mute = document.roles & MUTE != 0
     return Terms(*_index(words.ids, known.hashes, has_digit, document.word_offsets, mute))
 
@@ -42,6 +41,15 @@ def terms_shared_with(terms: Terms, text: str) -> Bools:
     """Which of the terms another text holds too, such as a summary or a query."""
     words = split_words(Texts([text])).stemmed()
     return np.isin(terms.hashes, _words_and_bigrams(words.vocabulary.hashes[words.ids]))
+
+
+@kernel
+def _has_digit(kinds: Ints, starts: Ints, ends: Ints) -> Bools:
+    found = np.zeros(len(starts), np.bool_)
+    for word in range(len(starts)):
+        for kind in kinds[starts[word] : ends[word]]:
+            found[word] |= kind == DIGIT
+    return found
 
 
 @kernel

@@ -23,13 +23,15 @@ _FOOTER = re.compile(
     r"(?i)\b(?:intended\s+(?:recipient|solely|only)|addressee|unsubscribe|sent\s+from\s+my|notify\s+the\s+sender"
     r"|(?:message|e-?mail)\s+in\s+error|before\s+printing|(?:is|are|be|contains?)\s+(?:\w+\s+){0,2}privileged)"
 )
+_CLOSING_COLON = re.compile(r":[ \t\r]*+\n")
 _VERBS = ("wrote:", "writes:", "a écrit", "escribió:", "ha scritto:", " schrieb ", " schreef ")
 
 
 def read_email(outline: Outline) -> None:
     has_headers = _read_headers(outline)
     view = outline.view
-    attributions = list(_ATTRIBUTION.finditer(view)) if any(verb in view for verb in _VERBS) else []
+    is_likely = _CLOSING_COLON.search(view) and any(verb in view for verb in _VERBS)
+    attributions = list(_ATTRIBUTION.finditer(view)) if is_likely else []
     # Without a date or an address, "She wrote:" is ordinary prose.
     attributions = [found for found in attributions if re.search(r"[\d@]", found["line"])]
     outline.claim([(*found.span("line"), CONTEXT) for found in attributions])

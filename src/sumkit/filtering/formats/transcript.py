@@ -42,7 +42,7 @@ def read_subtitles(outline: Outline) -> None:
 
 def read_speakers(outline: Outline) -> None:
     view = outline.view
-    labels = list(_LABEL.finditer(view)) if view.count(":") + view.count("：") > 1 else []
+    labels = list(_LABEL.finditer(view)) if ":" in view or "：" in view else []
     if len(labels) < 2:
         return
     written = [label["name"] or label["voice"] for label in labels]
@@ -74,7 +74,7 @@ def _govern_turns(outline: Outline, labels: list[tuple[int, int]], doubtful: lis
     above = [level for start, level in outline.sections if start < labels[0][0]]
     headings = [start for start, level in outline.sections if above and level <= above[-1]]
     headings.append(len(outline.view))
-    starts, ends = np.array(labels).T
+    starts, ends = map(np.array, zip(*labels, strict=True))
     next_label = np.array([*(outline.last_visible(start) + 1 for start, _ in labels[1:]), len(outline.view)])
     next_sure_label = np.minimum.accumulate(
         np.where([*doubtful[1:], False], len(outline.view), next_label)[::-1]
