@@ -167,7 +167,7 @@ def test_a_plain_model_keeps_its_prefix_and_runs_on_both_engines(tiny, pairs, tm
 def test_two_processes_match_one_with_the_doubled_batch(steady, pairs, tmp_path):
     (tmp_path / "pairs.jsonl").write_text("\n".join(map(json.dumps, pairs(60))))
     settings = {"model": steady, "copy": "labels", "max_steps": 4, **EXACT}
-    sumkit.train_summarizer(tmp_path / "pairs.jsonl", tmp_path / "one", batch_size=8, **settings)
+    one = sumkit.train_summarizer(tmp_path / "pairs.jsonl", tmp_path / "one", batch_size=8, **settings)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     launch = [
@@ -192,7 +192,13 @@ def test_two_processes_match_one_with_the_doubled_batch(steady, pairs, tmp_path)
     ]
     done = subprocess.run([sys.executable, *launch, *command], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout)["steps"] == 4
+    two = json.loads(done.stdout)
+    assert two["steps"] == 4
+    for name in ("nll", "kl"):
+        logged = [
+            [entry[name] for entry in history if name in entry] for history in (one.history, two["history"])
+        ]
+        assert len(logged[0]) == 4 and logged[1] == pytest.approx(logged[0], rel=1e-3)
     assert all(word in done.stderr for word in ("nll", "kl", "gate", "left"))
     torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), atol=1e-4, rtol=0)
 

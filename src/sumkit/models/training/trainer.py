@@ -162,8 +162,14 @@ class _Means:
             for index, value in enumerate(pair):
                 self._totals[name][index] += value.detach().sum() if torch.is_tensor(value) else value
 
-    def take(self) -> dict[str, float]:
-        means = {name: float(total) / max(float(count), 1) for name, (total, count) in self._totals.items()}
+    def take(self, across: Any = None) -> dict[str, float]:
+        """`across` is an accelerator, all of whose processes call this and get the means of them all."""
+        pairs = [[float(value) for value in pair] for pair in self._totals.values()]
+        if across is not None and across.num_processes > 1:
+            pairs = across.reduce(torch.tensor(pairs, device=across.device), "sum").tolist()
+        means = {
+            name: total / max(count, 1) for name, (total, count) in zip(self._totals, pairs, strict=True)
+        }
         self._totals.clear()
         return means
 
@@ -205,7 +211,7 @@ class _Trainer(transformers.Trainer):  # type: ignore[name-defined]
         return metrics
 
     def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
-        super().log(self.sums.take() | logs if "loss" in logs else logs, start_time)
+        super().log(self.sums.take(self.accelerator) | logs if "loss" in logs else logs, start_time)
 
     def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
         if self.args.should_save:
