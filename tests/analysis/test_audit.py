@@ -107,8 +107,11 @@ def test_the_cut_is_within_a_few_tokens(corpus):
         ("It rose 3.5 points.", "It rose 35, 5 or 3 points.", ["35", "5", "3"]),
         ("Someone often has 200.", "1 in 10 has 2,000.", ["1", "10", "2,000"]),
         ("Nothing.", "9" * 5000, ["9" * 5000]),
+        ("It opens at 9 a.m. and shuts at 17:30.", "Open 9:00 to 5:30 pm, not 6pm.", ["6"]),
+        ("It shuts at 3 p.m.", "It shuts at 15:00, not 16:00.", ["16"]),
+        ("Half a million came in two and a half days.", "500,000 came in 2.5 days, not 3.5.", ["3.5"]),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_numbers(document, summary, lacking):
     assert [summary[start:end] for start, end in unsupported_numbers(document, summary)] == lacking

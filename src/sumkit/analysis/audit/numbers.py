@@ -18,6 +18,8 @@ _SCALES = {
 _DIGITS = r"\d(?:\d{0,2}(?:[ \u00a0\u202f]\d{3}(?!\d))+|\d*(?:[.,]\d+)*)"
 _NUMBER = re.compile(rf"({_DIGITS})(?:[ -]?((?i:{'|'.join(_SCALES)}))\b)?")
 _LIST_MARKER = re.compile(r"^[ \t]*\(?\d{1,2}[.)](?=\s)", re.MULTILINE)
+_FULL_HOUR = re.compile(r"\b\d\d?:00\b")
+_AFTERNOON = re.compile(r"\b(\d\d?)(?::\d\d)? ?[pP]\.?[mM]\b|\b(1[3-9]|2[0-3]):\d\d\b")
 _TOKENIZED = re.compile(r"(\d) ?([.,]) (?=\d)")
 # Thousands grouped by commas, the Indian way too, with a decimal point; and the reverse.
 _READINGS = (
@@ -46,7 +48,12 @@ def unsupported_numbers(document: str, summary: str) -> list[tuple[int, int]]:
     if not numbers:
         return []
     markers = {marker.end() - 1 for marker in _LIST_MARKER.finditer(summary)}
+    markers |= {time.end() for time in _FULL_HOUR.finditer(summary)}
     known = set(_values_in(document))
+    if _AFTERNOON.search(summary):  # 3 pm is 15:00.
+        known.update(
+            Decimal(pm) + 12 if pm else Decimal(late) - 12 for pm, late in _AFTERNOON.findall(document)
+        )
     if " , " in document:
         known.update(_values_in(_TOKENIZED.sub(r"\1\2", document)))
     lowered = document.lower()
@@ -97,14 +104,15 @@ def _parts(digits: str) -> Iterator[Decimal]:
 
 
 def _is_spelled(lowered: str, value: Decimal) -> bool:
-    """In English: up to ninety-nine, or that many hundreds, thousands, millions or billions."""
-    if value != int(value):
-        return False
-    patterns = [_spelling(int(value))] if value < 100 else []
-    for word, power in _POWERS.items():
-        count, rest = divmod(int(value), power)
-        if not rest and 0 < count < 100:
-            patterns.append(word if count == 1 else f"(?:{_spelling(count)})[ -]{word}")
+    """In English: up to ninety-nine and a half, or that many hundreds, thousands, millions or billions."""
+    patterns = []
+    for word, power in {"": 1, **_POWERS}.items():
+        count, unit = value / power, word and f"[ -]{word}"
+        if count < 100 and count == int(count) and (count or not word):
+            patterns.append(word if word and count == 1 else f"(?:{_spelling(int(count))}){unit}")
+        elif count < 100 and count - int(count) == 0.5:
+            whole = f"(?:{_spelling(int(count))})[ -]and[ -]a[ -]" if count > 1 else ""
+            patterns.append(f"{whole}half(?:[ -]a)?{unit}")
     found = (match for pattern in patterns for match in re.finditer(rf"(?:{pattern})(?:th|h|s)?\b", lowered))
     return any(not lowered[max(match.start() - 1, 0) : match.start()].isalpha() for match in found)
 
