@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
@@ -20,6 +21,7 @@ from sumkit.text.lexicon import lexicon
 from sumkit.text.subwords import Subwords
 
 _BATCH_BYTES = 1 << 18
+_subwords = lru_cache(maxsize=4)(Subwords)  # Loading one takes far longer than labelling a pair.
 
 
 class CopyLabels(LabelledPair):
@@ -38,7 +40,7 @@ class _LabelJob:
     settings: dict[str, Any]
 
     def build(self) -> Work:
-        subwords = Subwords(subword_definition(token_counter(self.tokenizer)))
+        subwords = _subwords(subword_definition(token_counter(self.tokenizer)))
         labeller = Labeller(subwords, evidence=True, **self.settings)
 
         def work(rows: pa.RecordBatch, start: int) -> Packed:
