@@ -61,8 +61,12 @@ class Filter:
         if not 0 <= filtration < 100 or 0 < filtration < 1:
             raise InputError(f"filtration is {filtration}. Give a percentage from 1 to 99, such as 20, or 0.")
         self.scorer = open_scorer(scorer, seed)
-        self.selector = selector or ("knapsack" if isinstance(self.scorer, SentenceClassifier) else "greedy")
+        self.selector = selector or ("knapsack" if self.is_neural else "greedy")
         self.gap, self.language, self.filtration = gap, language, filtration
+
+    @property
+    def is_neural(self) -> bool:
+        return isinstance(self.scorer, SentenceClassifier)
 
     @property
     def follows_query(self) -> bool:

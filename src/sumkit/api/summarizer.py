@@ -188,6 +188,11 @@ class Summarizer:
         """The most tokens of a document that the model can read."""
         return self._writer.room(None)
 
+    @property
+    def filter(self) -> Filter:
+        """The filter that chooses what the model reads."""
+        return self._reader.filter
+
     def summarize_across(
         self, texts: Mapping[str, str], query: str | None = None, keep: Patterns = None
     ) -> Summary:

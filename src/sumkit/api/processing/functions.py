@@ -90,12 +90,8 @@ def summarize_dataset(
     task = Summarizing(keep, {"model": model} | settings, settings.get("threads", None if ray else workers))
     reading = {"limit": limit, "skip_bad_rows": skip_bad_rows, "config": config, "split": split}
     source = Source(data, query, query_column, document_column, id_column, reading)
-    # The model spreads each batch over the cores itself, so batches go one at a time.
+    # A model spreads each batch over the cores itself, so its batches go one at a time.
+    at_once = workers if ray or task.only_filters else 1
     return process(
-        task,
-        source,
-        Destination(output, output_column, as_json, html),
-        shared_budget,
-        workers if ray else 1,
-        ray,
+        task, source, Destination(output, output_column, as_json, html), shared_budget, at_once, ray
     )

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from sumkit.api.filter import Patterns
-from sumkit.api.processing.tasks import Worker
-from sumkit.api.summarizer import Summarizer
+from sumkit.api.processing.tasks import Filtering, Worker
+from sumkit.api.summarizer import EXTRACTIVE, Summarizer
 
 
 @dataclass(frozen=True)
 class Summarizing:
     label: ClassVar[str] = "Summarizing"
-    batch_bytes: ClassVar[int] = 1 << 22
     can_use_gpu: ClassVar[bool] = True
 
     keep: Patterns
@@ -20,9 +19,19 @@ class Summarizing:
     threads: int | None = field(compare=False)
 
     @property
+    def only_filters(self) -> bool:
+        return self.settings["model"] == EXTRACTIVE
+
+    @property
     def batch_rows(self) -> int:
-        """Enough to sort by length, and few enough for progress to move."""
-        return max(32, 2 * (self.settings.get("batch_size") or 0))
+        """For a model, enough to sort by length, and few enough for progress to move."""
+        return (
+            Filtering.batch_rows if self.only_filters else max(32, 2 * (self.settings.get("batch_size") or 0))
+        )
+
+    @property
+    def batch_bytes(self) -> int:
+        return Filtering.batch_bytes if self.only_filters else 1 << 22
 
     @property
     def files(self) -> list[Any]:
@@ -33,10 +42,11 @@ class Summarizing:
             logging.getLogger("sumkit").info("Summarizing with %s.", self.settings["model"])
 
     def load(self) -> Worker:
-        settings: dict[str, Any] = self.settings | {"threads": self.threads}
+        settings: dict[str, Any] = self.settings | {"threads": 1 if self.only_filters else self.threads}
         summarizer = Summarizer(**settings)
         return Worker(
             lambda texts, queries: summarizer.summarize_many(texts, queries, self.keep),
             lambda texts, query: summarizer.summarize_across(texts, query, self.keep),
             summarizer.signature,
+            holds_the_gil=self.only_filters and not summarizer.filter.is_neural,
         )

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from sumkit.api.filter import Budget, Filter, Patterns
-from sumkit.filtering.scorers import SentenceClassifier
 from sumkit.filtering.tokens import DEFAULT_TOKENIZER, token_counter
 
 logger = logging.getLogger("sumkit")
@@ -23,11 +22,13 @@ class Worker(NamedTuple):
 
 class Task(Protocol):
     label: ClassVar[str]
-    batch_bytes: ClassVar[int]
     can_use_gpu: ClassVar[bool]
 
     @property
     def batch_rows(self) -> int: ...
+
+    @property
+    def batch_bytes(self) -> int: ...
 
     @property
     def files(self) -> list[Any]:
@@ -68,5 +69,5 @@ class Filtering:
         return Worker(
             lambda texts, queries: chooser.select_many(texts, query=queries, workers=1, **settings),
             lambda texts, query: chooser.select_across(texts, query=query, **settings),
-            holds_the_gil=not isinstance(chooser.scorer, SentenceClassifier),
+            holds_the_gil=not chooser.is_neural,
         )
