@@ -73,6 +73,55 @@ def test_html_drops_scripts_and_menus(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        (
+            "<p>10<sup>6</sup> cells on the 1<sup>st</sup> of 45<sup><a href='#n'>12</a></sup>",
+            "10^6 cells on the 1st of 45[12]",
+        ),
+        (
+            "<!doctype html><meta charset=utf-8><title>T</title><main><h1>Hi</h1><p>Rain.</p></main>",
+            "# Hi\n\nRain.",
+        ),
+        (
+            "<h2><button>Refund?</button></h2><div hidden=until-found>No.</div><button>Buy</button>",
+            "## Refund?\n\nNo.",
+        ),
+        ("<details><summary>Cost?</summary>None</details><aside>Ask.</aside>", "Cost?\n\nNone\n\nAsk."),
+        (
+            "<table><tr><th>a<th>b<th>c<tr><td rowspan=2>North<td>1<td rowspan=9>x"
+            "<tr><td>2<tr><td>South<td>3</table>",
+            "| a | b | c |\n| --- | --- | --- |\n| North | 1 | x |\n| North | 2 | x |\n| South | 3 | x |",
+        ),
+    ],
+    ids=["superscripts", "no head or body", "accordion", "blocks", "merged cells"],
+)
+def test_html_keeps_its_meaning(tmp_path, html, text):
+    (tmp_path / "a.html").write_text(html)
+    assert read_document(tmp_path / "a.html") == text
+
+
+def test_word_keeps_fields_and_equations(tmp_path):
+    def math(tag, *parts):
+        return f"<m:{tag}>{''.join(parts)}</m:{tag}>"
+
+    one, two = (math("r", math("t", digit)) for digit in "12")
+    equation = math("oMath", math("r", math("t", "r&lt;")), math("f", math("num", one), math("den", two)))
+    field = '<w:fldSimple w:instr="TITLE"><w:r><w:t>Acme</w:t></w:r></w:fldSimple>'
+    word = docx.Document()
+    for inner in (field, equation, math("oMathPara", equation)):
+        parsed = docx.oxml.parse_xml(f"<w:p {docx.oxml.ns.nsdecls('w', 'm')}>{inner}</w:p>")
+        word.add_paragraph("See ")._p.extend(parsed)
+    word.save(tmp_path / "a.docx")
+    assert read_document(tmp_path / "a.docx") == "See Acme\n\nSee r<(1)/(2)\n\nSee r<(1)/(2)"
+
+
+def test_pdf_keeps_the_hyphens_that_are_meant(tmp_path):
+    path = save_pdf(tmp_path / "a.pdf", "A well-known COVID-\n19 ward is well-\nknown and reop-\nened.")
+    assert read_document(path) == "A well-known COVID-19 ward is well-known and reopened."
+
+
+@pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
         ("a.txt", b" \n", "is empty"),

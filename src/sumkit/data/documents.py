@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import IO
 
 from sumkit.data.decoding import MAX_TEXT_SIZE, decode, open_bytes
+from sumkit.data.html_text import html_text
 from sumkit.data.paths import suffix_of
-from sumkit.data.rich_text import html_text, pdf_text, word_text
+from sumkit.data.pdf_text import pdf_text
+from sumkit.data.word_text import word_text
 from sumkit.errors import InputError
 
 

@@ -1,10 +1,7 @@
-"""The text of PDF, Word and HTML documents. Word and HTML become Markdown, which keeps their structure."""
+"""The text layer of a PDF, with its wrapped lines joined."""
 
-import io
 import logging
 import re
-import warnings
-import zipfile
 from itertools import pairwise
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -12,11 +9,10 @@ from typing import Any, NamedTuple
 from sumkit.data.decoding import replace_surrogates
 from sumkit.errors import InputError, require
 
-MAX_MARKUP_SIZE = 50_000_000
-"""The most characters of HTML, or bytes of XML in a Word file."""
-
-_NOT_CONTENT = "head, script, style, template, noscript, svg, nav, button, select, [hidden], body > footer"
-_SPLIT_WORD = re.compile("[\x02\ufffe]")  # PDFium's mark for a hyphen at the end of a line.
+_SPLIT_WORD = re.compile(
+    r"(\w{0,40}+)[\x02\ufffe](?=(\w{0,40}))"
+)  # PDFium's mark for a hyphen that ends a line
+_COMPOUND = re.compile(r"\b(?=(\w{1,40}+-\w{1,40}))")
 _ITEM = re.compile(r"[•◦▪*–-]|\w{1,2}[.)] ")
 # A sentence runs on over a paragraph or page break if no stop comes before it and a small letter after it.
 _RUNS_ON = re.compile(r"(?<=[^\W\d]|,)\f(?=[a-zß-öø-ÿа-я])")
@@ -39,7 +35,21 @@ def pdf_text(data: bytes, name: str) -> str:
     if blank := pages.count(""):
         logger.warning("%s: %d of %d pages have no text layer and were left out.", name, blank, len(pages))
     text = _RUNS_ON.sub(" ", "\f".join(filter(None, pages))).replace("\f", "\n\n")
-    return replace_surrogates(_SPLIT_WORD.sub("", text))[0]
+    return replace_surrogates(_mend_split_words(text))[0]
+
+
+def _mend_split_words(text: str) -> str:
+    """The hyphen stays beside a digit or a capital, and in a word that has it elsewhere too."""
+    compounds = set(_COMPOUND.findall(text.lower()))
+
+    def mend(split: re.Match[str]) -> str:
+        before, after = split.groups()
+        is_meant = (
+            not (before[-1:].islower() and after[:1].islower()) or f"{before}-{after}".lower() in compounds
+        )
+        return before + "-" * is_meant
+
+    return _SPLIT_WORD.sub(mend, text)
 
 
 class _Line(NamedTuple):
@@ -80,51 +90,5 @@ def _between(line: _Line, below: _Line) -> str:
         and not _ITEM.match(below.text)
         and not (stands_apart and line.text[-1] in ".:?!")
     ):
-        return " "
+        return "" if line.text[-1] == "-" and line.text[-2:-1].isalnum() else " "
     return "\f" if stands_apart else "\n"
-
-
-def word_text(data: bytes, name: str) -> str:
-    mammoth = require("mammoth", "documents")
-    try:
-        parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
-        _check_size(sum(part.file_size for part in parts if part.filename.endswith(".xml")), name)
-        html = mammoth.convert_to_html(
-            io.BytesIO(data), convert_image=lambda image: [], style_map="p[style-name='Title'] => h1:fresh"
-        ).value
-    except InputError:
-        raise
-    except Exception as error:  # A damaged file fails in the zip, the XML or the converter.
-        raise InputError(
-            f"{name} cannot be read as a Word file ({error}). Save it again as .docx."
-        ) from error
-    return html_text(html, name)
-
-
-def html_text(html: str, name: str) -> str:
-    _check_size(len(html), name)
-    bs4, markdownify = require("bs4", "documents"), require("markdownify", "documents")
-    require("lxml", "documents")
-    with warnings.catch_warnings(action="ignore"):  # It warns of XHTML, which it reads well.
-        page = bs4.BeautifulSoup(html, "lxml")
-    for element in page.select(_NOT_CONTENT):
-        element.decompose()
-    converter = markdownify.MarkdownConverter(
-        heading_style="ATX",
-        bullets="-",
-        strip=["a", "img", "b", "strong", "i", "em"],
-        escape_asterisks=False,
-        escape_underscores=False,
-        table_infer_header=True,
-    )
-    try:
-        return str(converter.convert_soup(page)).strip()
-    except RecursionError as error:
-        raise InputError(f"{name} nests its tags too deeply to be read. Save it as plain text.") from error
-
-
-def _check_size(size: int, name: str) -> None:
-    if size > MAX_MARKUP_SIZE:
-        raise InputError(
-            f"{name} is over the limit of {MAX_MARKUP_SIZE // 10**6} MB of markup. Save it as plain text."
-        )
