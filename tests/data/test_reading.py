@@ -326,3 +326,36 @@ def test_a_single_column_beside_the_index_of_pandas(tmp_path):
     dataset = open_dataset(tmp_path / "one.csv")
     assert dataset.column_names[1] == "review"
     assert sum(map(len, dataset.batches())) == 3
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"document": ["Rain fell all night.", "Roads closed."], "summary": ["Rain.", "Roads."]},
+        {"source": "Wire", "data": [{"document": "Rain fell all night."}, {"document": "Roads closed."}]},
+    ],
+)
+def test_json_columns_and_rows_beside_a_note(save, value):
+    batch = next(open_dataset(save("a.json", json.dumps(value))).batches())
+    assert texts(batch, "document") == ["Rain fell all night.", "Roads closed."]
+
+
+def test_a_row_with_annotations_is_one_row(save):
+    row = {"text": "Rain fell all night.", "spans": [{"text": "Rain"}, {"text": "night"}]}
+    assert open_dataset(save("a.json", json.dumps(row))).num_rows == 1
+
+
+def test_a_stray_carriage_return_ends_no_aligned_line(tmp_path):
+    for content, lines in ((b"a\rb\r\nc\n", ["a\rb", "c"]), (b"a\rb\r", ["a", "b"])):
+        (tmp_path / "a.txt").write_bytes(content)
+        assert read_lines(tmp_path / "a.txt") == lines
+
+
+def test_polars_columns_of_every_kind_can_be_filtered():
+    frame = pl.DataFrame({"text": ["a", "b"], "bytes": [b"x", b"y"]}).with_columns(
+        category=pl.col("text").cast(pl.Categorical),
+        choice=pl.col("text").cast(pl.Enum(["a", "b"])),
+        record=pl.struct("text"),
+        pair=pl.concat_list("text", "text").list.to_array(2),
+    )
+    assert next(open_dataset(frame).batches()).filter([False, True]).to_pylist() == frame[1:].to_dicts()

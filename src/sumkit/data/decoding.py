@@ -69,12 +69,18 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_lines(path: Path, max_length: int = MAX_TEXT_SIZE) -> Iterator[Iterator[str]]:
-    """Stream a text file's lines, each with its own line ending."""
+def open_lines(
+    path: Path, max_length: int = MAX_TEXT_SIZE, *, aligned: bool = False
+) -> Iterator[Iterator[str]]:
+    """Stream a text file's lines, each with its own line ending.
+
+    `aligned` lines are paired with another file's, so a stray carriage return must not end one.
+    """
     with open_bytes(path) as file:
-        encoding = _encoding_of(file.read(_SAMPLE_BYTES), path)
+        encoding = _encoding_of(sample := file.read(_SAMPLE_BYTES), path)
+        newline = "\n" if aligned and b"\n" in sample.rstrip() else ""
         file.seek(0)
-        yield _lines(io.TextIOWrapper(file, encoding, newline=""), path, max_length)
+        yield _lines(io.TextIOWrapper(file, encoding, newline=newline), path, max_length)
 
 
 def _lines(file: IO[str], path: Path, max_length: int) -> Iterator[str]:

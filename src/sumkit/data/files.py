@@ -56,8 +56,12 @@ def read_documents(files: Mapping[str, Path], reading: Reading) -> Rows:
 
 def read_lines(path: str | Path) -> list[str]:
     """A text file with one text a line, such as a system's summaries. An empty line is an empty text."""
-    with open_lines(Path(path)) as lines:
-        return [line.rstrip("\r\n") for line in lines]
+    return list(_aligned_lines(Path(path)))
+
+
+def _aligned_lines(path: Path) -> Iterator[str]:
+    with open_lines(path, aligned=True) as lines:
+        yield from (line.rstrip("\r\n") for line in lines)
 
 
 def target_of(source: Path) -> Path:
@@ -120,12 +124,8 @@ def _read_parallel(source: Path, reading: Reading) -> Rows:
     paths = [source, target_of(source)] if target_of(source).exists() else [source]
     schema = pa.schema([("document", pa.string()), ("summary", pa.string())][: len(paths)])
 
-    def lines_of(path: Path) -> Iterator[str]:
-        with open_lines(path) as lines:
-            yield from (line.rstrip("\r\n") for line in lines)
-
     def rows() -> Iterator[tuple[tuple[str, ...], int]]:
-        for count, row in enumerate(zip_longest(*map(lines_of, paths))):
+        for count, row in enumerate(zip_longest(*map(_aligned_lines, paths))):
             if None not in row:
                 yield row, sum(map(len, row))
             elif any(row):

@@ -48,12 +48,23 @@ def from_columns(columns: Mapping[Any, Sequence[Any]], reading: Reading) -> Rows
 def without_views(schema: pa.Schema) -> pa.Schema:
     """Many Arrow functions refuse the string views that Polars uses."""
 
+    def plain_field(field: pa.Field) -> pa.Field:
+        return field.with_type(plain(field.type))
+
     def plain(arrow_type: pa.DataType) -> pa.DataType:
         if pa.types.is_large_list(arrow_type):
-            return pa.large_list(arrow_type.value_field.with_type(plain(arrow_type.value_type)))
-        return pa.large_string() if pa.types.is_string_view(arrow_type) else arrow_type
+            return pa.large_list(plain_field(arrow_type.value_field))
+        if pa.types.is_fixed_size_list(arrow_type):
+            return pa.list_(plain_field(arrow_type.value_field), arrow_type.list_size)
+        if pa.types.is_struct(arrow_type):
+            return pa.struct(map(plain_field, arrow_type))
+        if pa.types.is_dictionary(arrow_type):
+            return pa.dictionary(arrow_type.index_type, plain(arrow_type.value_type), arrow_type.ordered)
+        return {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}.get(
+            arrow_type, arrow_type
+        )
 
-    return pa.schema([field.with_type(plain(field.type)) for field in schema], schema.metadata)
+    return pa.schema(map(plain_field, schema), schema.metadata)
 
 
 def _to_array(values: Sequence[Any], reading: Reading) -> pa.Array:

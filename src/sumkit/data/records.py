@@ -111,7 +111,7 @@ def _read_whole(path: Path, reading: Reading) -> Records:
 
 
 def _rows_in(value: Any) -> list[Any]:
-    """A list of rows, the one such list inside an object, pandas' default layout, or a single row."""
+    """A list of rows, the one such list inside an object, an object of columns, or a single row."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
     if value and all(isinstance(column, dict) for column in value.values()):
@@ -119,12 +119,17 @@ def _rows_in(value: Any) -> list[Any]:
         if all(key.isdigit() for key in index):
             return [{name: column.get(key) for name, column in value.items()} for key in index]
         return [{"id": key, **row} for key, row in value.items()]
-    lists = [item for item in value.values() if isinstance(item, list) and item and isinstance(item[0], dict)]
-    return lists[0] if len(lists) == 1 and not _looks_like_row(value) else [value]
+    columns = list(value.values())
+    if len(columns) > 1 and all(isinstance(own, list) and len(own) == len(columns[0]) for own in columns):
+        return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
+    lists = [item for item in columns if isinstance(item, list) and item and isinstance(item[0], dict)]
+    # Beside the rows, "source" may name a publisher. Beside a document, a list may hold its annotations.
+    return lists[0] if len(lists) == 1 and _document_size(lists[0][0]) >= _document_size(value) else [value]
 
 
-def _looks_like_row(value: dict[str, Any]) -> bool:
-    return any(plain_name(key) in USUAL_NAMES["document"] and isinstance(value[key], str) for key in value)
+def _document_size(row: dict[str, Any]) -> int:
+    cells = (cell for key, cell in row.items() if plain_name(key) in USUAL_NAMES["document"])
+    return max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
 
 
 def _cause(error: Exception) -> str:
