@@ -94,3 +94,28 @@ def test_the_command(run, tmp_path):
     assert (tmp_path / "out.csv").read_text().splitlines() == data.read_text().splitlines()[:2]
     (row,) = csv.DictReader((tmp_path / "out.rejected.csv").read_text().splitlines())
     assert (row["id"], row["reasons"], row["reasons_"]) == ("007", "y", "coverage<0.6")
+
+
+@pytest.fixture
+def windows():
+    """Overlapping parts of one text. Each is much like its neighbours, and nothing like those far off."""
+    words = [f"w{number}" for number in range(1600)]
+    return [
+        {"id": str(i), "document": " ".join(words[40 * i : 40 * i + 400]), "summary": f"part w{40 * i}"}
+        for i in range(30)
+    ]
+
+
+def test_a_row_is_dropped_only_for_a_kept_row_like_it(windows, tmp_path):
+    sumkit.clean(windows, tmp_path / "out.jsonl")
+    kept = {row["id"] for row in read(tmp_path / "out.jsonl")}
+    rejected = read(tmp_path / "out.rejected.jsonl")
+    assert len(rejected) >= 10
+    assert all(row["same_as"] in kept and 0 < int(row["id"]) - int(row["same_as"]) <= 3 for row in rejected)
+
+
+def test_a_leak_does_not_spread_along_a_chain(windows, tmp_path):
+    sumkit.clean(windows[1:], tmp_path / "out.jsonl", against=windows[:1], drop=["leak"])
+    assert 1 <= len(read(tmp_path / "out.rejected.jsonl")) <= 3
+    flagged = sumkit.audit({"train": windows[1:], "test": windows[:1]}, tokenizer="words").flagged["leak"]
+    assert flagged["test"] == ["0"] and "1" in flagged["train"] and len(flagged["train"]) <= 3

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
-from sumkit.analysis.audit.duplicates import first_rows
 from sumkit.analysis.audit.faults import DROPPED_BY_DEFAULT, FAULTS, earlier_copies, own_faults
 from sumkit.analysis.audit.measures import MEASURES, check_measure
 from sumkit.analysis.audit.survey import Survey
@@ -91,11 +90,13 @@ def _better_placed(survey: Survey, kept: Bools, cleaned: int) -> Ints:
         ]
         return split >= cleaned, min(known, default=1), split
 
-    ranks = np.argsort(sorted(range(len(survey.sources)), key=claim))[survey.splits]
-    best = np.full(len(survey), -1)
-    np.maximum.at(best, survey.clusters[kept], ranks[kept])
-    owners = first_rows(survey.clusters, kept & (ranks == best[survey.clusters]))
-    return np.where(ranks < best[survey.clusters], owners, -1)
+    owners, claimed = np.full(len(survey), -1), np.zeros(len(survey), np.bool_)
+    for split in sorted(range(len(survey.sources)), key=claim, reverse=True):
+        own = survey.splits == split
+        if split < cleaned:
+            owners = np.maximum(owners, survey.likeness.among(own, claimed))
+        claimed |= own & kept & (owners < 0)
+    return owners
 
 
 def rejected_schema(schema: pa.Schema) -> pa.Schema:

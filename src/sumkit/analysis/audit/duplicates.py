@@ -100,6 +100,14 @@ def link_rows(parents: Ints, partners: Ints) -> Ints:
 
 
 @kernel
+def equal_bytes(sketches: Ints, one: int, other: int) -> int:
+    equal = 0
+    for slot in range(SKETCH_BYTES):
+        equal += sketches[one, slot] == sketches[other, slot]
+    return equal
+
+
+@kernel
 def _link_similar(parents: Ints, rows: Ints, buckets: Ints, sketches: Ints, needed: float) -> None:
     latest, previous = np.full(len(rows), -1, np.int32), np.empty(len(rows), np.int32)
     for i in range(len(rows)):
@@ -108,9 +116,6 @@ def _link_similar(parents: Ints, rows: Ints, buckets: Ints, sketches: Ints, need
         for _ in range(_RECENT):
             if other < 0:
                 break
-            one, two, equal = rows[i], rows[other], 0
-            for slot in range(SKETCH_BYTES):
-                equal += sketches[one, slot] == sketches[two, slot]
-            if equal >= needed:
-                _join(parents, one, two)
+            if equal_bytes(sketches, rows[i], rows[other]) >= needed:
+                _join(parents, rows[i], rows[other])
             other = previous[other]

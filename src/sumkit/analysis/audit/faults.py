@@ -1,5 +1,8 @@
 """What can be wrong with a row, and which rows it is wrong with."""
 
+from collections.abc import Iterator
+from functools import reduce
+
 import numpy as np
 
 from sumkit.analysis.audit.duplicates import first_rows
@@ -49,15 +52,21 @@ def _canned(survey: Survey) -> Bools:
 
 def earlier_copies(survey: Survey, among: Bools | None = None, *, near: bool) -> Ints:
     """For each row, an earlier row of its split with the same document, or -1. Only `among` rows count."""
-    documents = survey.clusters if near else first_rows(survey.values["document_hash"])
+    if near:
+        counted = np.ones(len(survey), np.bool_) if among is None else among
+        return reduce(np.maximum, (survey.likeness.earlier(own, counted) for own in _each_split(survey)))
+    documents = first_rows(survey.values["document_hash"])
     firsts = first_rows(documents * len(survey.sources) + survey.splits, among)
     return np.where((firsts < np.arange(len(survey))) & (survey.values["document_words"] > 0), firsts, -1)
 
 
 def copies_elsewhere(survey: Survey) -> Ints:
     """For each row, a row of another split with the same document or nearly, or -1."""
-    away = survey.splits != survey.splits[survey.clusters]
-    return np.where(away, survey.clusters, first_rows(survey.clusters, away))
+    return reduce(np.maximum, (survey.likeness.among(own, ~own) for own in _each_split(survey)))
+
+
+def _each_split(survey: Survey) -> Iterator[Bools]:
+    return (survey.splits == split for split in range(len(survey.sources)))
 
 
 def find_faults(survey: Survey) -> tuple[dict[str, Bools], dict[str, Ints]]:

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from sumkit.analysis.audit.duplicates import cluster_rows
+from sumkit.analysis.audit.likeness import Likeness
 from sumkit.analysis.audit.profile import Arrays, ProfileJob
 from sumkit.data.columns import Columns, find_column, find_columns, row_ids
 from sumkit.data.dataset import Dataset
@@ -47,7 +48,8 @@ class Survey:
     ids: pa.ChunkedArray
     values: Arrays
     clusters: Ints
-    """For each row, the first row whose document is the same as its own, or nearly."""
+    """For each row, the first row that a chain of equal or nearly equal documents links it to."""
+    likeness: Likeness
     groups: Ints
     group_names: list[str]
 
@@ -99,8 +101,8 @@ def survey(
         name: np.frombuffer(buffers.pop(name), own.dtype).reshape(-1, *own.shape[1:])
         for name, own in last.items()
     }
-    clusters = cluster_rows(
-        values["document_hash"], values.pop("sketch"), values["document_words"] > 0, similarity
-    )
+    sketches = values.pop("sketch")
+    clusters = cluster_rows(values["document_hash"], sketches, values["document_words"] > 0, similarity)
+    likeness = Likeness(clusters, sketches, similarity)
     groups = values.pop("group")
-    return Survey(sources, bounds, pa.chunked_array(ids), values, clusters, groups, list(codes))
+    return Survey(sources, bounds, pa.chunked_array(ids), values, clusters, likeness, groups, list(codes))
