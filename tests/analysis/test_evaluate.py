@@ -165,6 +165,31 @@ def test_several_references_and_lists_of_sentences(tmp_path):
     assert rouge1({"gold": ["Rain fell."]}, ["Roads closed."], references=["gold", second]) == [1]
 
 
+def test_several_references_from_a_file_stay_apart(tmp_path):
+    references = jsonl(
+        tmp_path / "r.jsonl", [{"id": "a", "refs": ["The storm closed the road.", "Rain fell."]}]
+    )
+    assert rouge1([{"id": "a"}], ["Rain fell."], references=f"{references}:refs") == [1]
+
+
+def test_pandas_objects_are_joined_by_their_ids(expected):
+    data = pd.DataFrame(ROWS).assign(prediction="Nothing.")
+    backwards = pd.DataFrame(OUTPUTS[::-1])
+    series = backwards.set_index("id")["prediction"]
+    for source in (series, series.rename_axis(None), data["rewriter"]):
+        assert rouge1(data, source, references=data["summary"]) == expected
+    assert sumkit.evaluate(data, backwards).rows["rouge1"].to_pylist() == expected
+    assert rouge1(data[:1], pd.Series([None], dtype="string")) == [0]
+
+
+def test_a_shared_column_in_another_order_stops_pairing_by_position(expected):
+    data, outputs = (pd.DataFrame(rows).rename(columns={"id": "url"}) for rows in (ROWS, OUTPUTS))
+    assert rouge1(data, outputs) == expected
+    with pytest.raises(InputError, match="--id-column url"):
+        rouge1(data, outputs[::-1])
+    assert rouge1(data, outputs[::-1], id_column="url") == expected
+
+
 def test_two_text_files_give_quality_alone(tmp_path, expected):
     references = lines(tmp_path / "test.target", COLUMNS["summary"])
     result = sumkit.evaluate(references, lines(tmp_path / "lr=0.1.txt", COLUMNS["rewriter"]))

@@ -1,7 +1,6 @@
 """`sumkit.evaluate`: score named systems on one dataset, compare them, and write the tables and the page."""
 
 import json
-import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -128,7 +127,7 @@ def evaluate(
     joined, layout = join(
         source,
         systems,
-        [references] if isinstance(references, str | os.PathLike) else references,
+        references if isinstance(references, list | tuple) else [references],
         document_column=document_column,
         summary_column=summary_column,
         id_column=id_column,

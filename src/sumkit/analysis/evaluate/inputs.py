@@ -58,6 +58,8 @@ def name_systems(predictions: Any) -> dict[str, Any]:
     """Each system's source by its name. Without a mapping, each item is "[NAME=]COLUMN_OR_FILE"."""
     if isinstance(predictions, Mapping):
         return {str(name): source for name, source in predictions.items()}
+    if hasattr(predictions, "columns"):
+        return {"prediction": predictions}
     given = [predictions] if isinstance(predictions, str | os.PathLike) else list(predictions)
     if not all(isinstance(source, str | os.PathLike) and "\n" not in str(source) for source in given):
         raise InputError('Give each system a name: predictions={"name": summaries}.')

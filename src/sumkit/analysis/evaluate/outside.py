@@ -4,12 +4,14 @@ import json
 import logging
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from sumkit.data.columns import find_column, find_role, plain_name, texts
+import pyarrow as pa
+
+from sumkit.data.columns import find_column, find_role, plain_name, text_lists, texts
 from sumkit.data.dataset import Dataset
 from sumkit.data.files import read_lines
 from sumkit.data.paths import TABLE_SUFFIXES, suffix_of
@@ -83,7 +85,7 @@ def read_outside(
         summaries, ids = _from_file(name, dataset, id_column, skip_bad_rows)
     else:
         name = f"The input for {label!r}"
-        summaries, ids = _from_object(name, source, id_column)
+        summaries, ids = _from_object(name, source, dataset, id_column)
     if ids is None:
         return InOrder(name, summaries)
     ids = [row.strip() for row in ids]
@@ -136,9 +138,9 @@ def _from_file(source: str, dataset: Dataset, id_column: str | None, skip_bad_ro
             raise InputError(f"{path} holds JSON Lines, not plain summaries. End its name in .jsonl.")
         return lines, None
     if suffix_of(path) == ".json" and column is None and (bare := _bare_json(path)):
-        return _from_object(path, bare, id_column)
+        return _from_object(path, bare, dataset, id_column)
     table = open_dataset(path, skip_bad_rows=skip_bad_rows)
-    summaries, ids = _from_table(table, column, id_column)
+    summaries, ids = _from_table(table, column, dataset, id_column)
     if ids is None:
         _refuse_shift(path, dataset, table)
     return summaries, ids
@@ -161,18 +163,23 @@ def _bare_json(path: str) -> Any:
     return value if isinstance(value, list) and all(map(_is_text, value)) else None
 
 
-def _from_object(name: str, source: Any, id_column: str | None) -> _Read:
+def _from_object(name: str, source: Any, dataset: Dataset, id_column: str | None) -> _Read:
     if isinstance(source, Mapping):
         return _texts(name, source.values()), [str(key) for key in source]
+    if hasattr(source, "rename_axis") and hasattr(
+        source, "to_frame"
+    ):  # A pandas Series may be indexed by id.
+        has_labels = source.index.name is None and source.index.inferred_type == "string"
+        source = (source.rename_axis(id_column) if has_labels else source).to_frame("prediction")
     if hasattr(source, "columns") or hasattr(source, "column_names"):
-        return _from_table(open_dataset(source), None, id_column)
+        return _from_table(open_dataset(source), None, dataset, id_column)
     if not isinstance(source, Iterable) or isinstance(source, set | bytes):
         raise InputError(
             f"{name} is a {type(source).__name__}. Give a column's name, a file or a list of texts."
         )
     items = source.to_pylist() if hasattr(source, "to_pylist") else list(source)
     if items and isinstance(items[0], Mapping):
-        return _from_table(open_dataset(items), None, id_column)
+        return _from_table(open_dataset(items), None, dataset, id_column)
     return _texts(name, items), None
 
 
@@ -188,21 +195,33 @@ def _texts(name: str, values: Iterable[Any]) -> list[str]:
     for position, value in enumerate(values, 1):
         if not _is_text(value):
             raise InputError(f"{name} has a {type(value).__name__} as item {position:,}. Give only texts.")
-        cells.append("\n".join(value) if isinstance(value, list | tuple) else value)
-    return _from_table(open_dataset({"prediction": cells}), None, None)[0]
+        cells.append(_as_cell(value) if isinstance(value, list | tuple) else value)
+    batches = open_dataset({"prediction": cells}).batches()
+    return [cell for batch in batches for cell in _cells(batch, "prediction")]
 
 
-def _from_table(table: Dataset, column: str | None, id_column: str | None) -> _Read:
+def _cells(batch: pa.RecordBatch, column: str) -> list[str]:
+    return list(map(_as_cell, text_lists(batch, column)))
+
+
+def _as_cell(parts: Sequence[str]) -> str:
+    """A list stays one, spelled as in a CSV cell: it holds a summary's sentences, or several references."""
+    return json.dumps(parts, ensure_ascii=False) if len(parts) > 1 else "".join(parts)
+
+
+def _from_table(table: Dataset, column: str | None, dataset: Dataset, id_column: str | None) -> _Read:
     same_name = [
         name for name in table.column_names if id_column and plain_name(name) == plain_name(id_column)
     ]
     own_id = same_name[0] if same_name else find_role(table, "id")
     column = find_column(table, column, "FILE:COLUMN") if column else _summary_column(table, own_id)
+    if not own_id:
+        _refuse_another_order(table, dataset, column)
     if id_column and not own_id:
         logger.info("%s has no column %r, so its rows are paired by position.", table.name, id_column)
     summaries, ids = [], []
     for batch in table.batches():
-        summaries += texts(batch, column)
+        summaries += _cells(batch, column)
         ids += texts(batch, own_id) if own_id else []
     return summaries, ids if own_id else None
 
@@ -216,6 +235,20 @@ def _summary_column(table: Dataset, own_id: str | None) -> str:
             f"{listed(table.column_names, 50)}. Call one 'prediction', or give {table.name}:COLUMN."
         )
     return found[0]
+
+
+def _refuse_another_order(table: Dataset, dataset: Dataset, scored: str) -> None:
+    """A column that both have, such as a URL, shows when pairing by position would be wrong."""
+    for column in sorted(set(table.column_names) & set(dataset.column_names) - {scored}):
+        top = next(dataset.batches(max_rows=1000), None)
+        expected = list(map(hash, texts(top, column))) if top else []
+        found = [hash(cell) for batch in table.batches() for cell in texts(batch, column)]
+        is_key = 2 * len(set(expected)) > len(expected) and set(expected) <= set(found)
+        if is_key and found[: len(expected)] != expected:
+            raise InputError(
+                f"{table.name} has its rows in another order than {dataset.name}, as their column {column!r} "
+                f"shows. Join them with --id-column {column}."
+            )
 
 
 def _refuse_shift(name: str, dataset: Dataset, either: Dataset) -> None:
