@@ -6,6 +6,7 @@ import pytest
 import samples
 
 from sumkit import Filter, SumkitError, Summarizer
+from sumkit.filtering.formats import read_outline
 
 SCORERS = ["coverage", "random", "head-tail"]
 
@@ -23,7 +24,21 @@ def every_selection(text, step=3):
 @pytest.mark.parametrize("joiner", ["\n", "\n\n", "\r\n"])
 @pytest.mark.parametrize(
     "label",
-    ["{name}: ", "**{name}:** ", "[{time}] {name}: ", "{name} ({time}): ", "{name}:\n", "{name}  {time}\n"],
+    [
+        "{name}: ",
+        "**{name}:** ",
+        "[{time}] {name}: ",
+        "{name} ({time}): ",
+        "{name}:\n",
+        "{name}  {time}\n",
+        "12/03/2024, {time} - {name}: ",
+        "[2024-03-12 {time}] {name}: ",
+        "[{time}] <{name}> ",
+        "{name}\n",
+        "{name} -- Chair\n",
+        "{name} - ",
+        "0:0:1.5 --> {time}.250\n{name}\n",
+    ],
 )
 def test_a_sentence_brings_its_speaker(label, joiner):
     text, speakers = samples.transcript(label, joiner)
@@ -196,6 +211,78 @@ def test_a_question_brings_its_brief_reply():
     assert turns["Should we delete the database?"] in select(text, 10, query="the database").text
     kept = select(text, len(text.split()) - 2).text
     assert sum(question in kept for question in turns) == sum(own in kept for own in turns.values()) == 3
+
+
+@pytest.mark.parametrize("mark", [".", ":"])
+def test_an_answer_brings_its_question(mark):
+    made = samples.sentences(20)
+    answers = ["No.", "Yes.", *(f"Yes, and {own.lower()}" for own in made[10:14]), *made[14:18]]
+    pairs = [
+        f"Q{mark} Is it true that {own[:-1].lower()}?\nA{mark} {answer}"
+        for own, answer in zip(made, answers, strict=False)
+    ]
+    text = "\n".join(pairs)
+    extract = Summarizer("extractive").summarize(text).text
+    for kept in [extract, *every_selection(text)]:
+        assert 0 < kept.count(f"Q{mark}") == kept.count(f"A{mark}") == sum(pair in kept for pair in pairs)
+
+
+def test_a_hearing_keeps_its_speakers():
+    text, speakers = samples.transcript("    Mr. {name}. ")
+    text = re.sub("Ana Ruiz|Ben|Project Lead", lambda name: name[0].upper(), text)
+    for kept in every_selection(text, step=150):
+        for sentence in (own for own in speakers if own in kept):
+            assert (
+                re.findall(r"Mr\. ([A-Z ]+)", kept[: kept.index(sentence)])[-1] == speakers[sentence].upper()
+            )
+
+
+def test_names_in_a_list_are_not_speakers():
+    text = f"{samples.paragraphs(3)}\n\n" + "Ana Ruiz\nBen Cole\n" * 3 + "Cy Young"
+    assert not read_outline(text).blocks
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "markers"),
+    [
+        ("2.2 The tenant shall not:", ["(i)", "(ii)", "(iii)"]),
+        ("2.2 The tenant shall not:", ["(A)", "(B)", "(C)"]),
+        ("2.2 The tenant shall not:", ["2.2.1", "2.2.2", "2.2.3"]),
+        ("2. The tenant shall not:", ["(h)", "(i)", "(j)"]),
+        ("(b) The tenant shall not:", ["(i)", "(ii)", "(iii)"]),
+        ("> The tenant shall not:\n>", ["> -"] * 3),
+    ],
+)
+def test_an_item_brings_its_lead_in(lead_in, markers):
+    items = zip(markers, ["sublet the flat;", "paint the walls;", "keep a dog."], strict=True)
+    text = "\n".join(
+        ["1. The tenant shall pay the rent.", lead_in, *map(" ".join, items), "3. Notice takes a month."]
+    )
+    text += "\n\n" + samples.paragraphs(3)
+    assert "shall not:" in select(text, 21, keep="a dog").text
+    assert "shall not:" not in select(text, 5, keep="Notice").text
+
+
+def test_other_header_fields_do_not_hide_the_sender():
+    text = (
+        "From: Ana <ana@example.org>\nSubject: Re: price\n\nOur limit is 40 euros a unit.\n\n"
+        "From: Bob <bob@example.org>\nImportance: high\nMessage-ID: <1@example.org>\nSubject: price\n\n"
+        "We offer 55 euros a unit."
+    )
+    kept = select(text, 11, keep="55").text
+    assert kept.startswith("From: Bob")
+
+
+def test_a_rule_of_tildes_is_a_heading_and_struck_text_stays_struck():
+    text = (
+        f"Backups\n=======\n\nStaging\n~~~~~~~\n\n{samples.paragraphs(2)}\n\nLive\n~~~~\n\nAsk first. "
+        "~~It is optional. You may skip it. Nobody checks.~~ Restore from a snapshot."
+    )
+    kept = select(text, 10, keep="snapshot").text
+    assert kept == "Backups\n=======\n\n[…]\n\nLive\n~~~~\n\n[…]\n\nRestore from a snapshot."
+    assert select(text, 16, keep="skip it").text.endswith(
+        "~~It is optional. You may skip it. Nobody checks.~~"
+    )
 
 
 def test_thai_is_cut_at_its_spaces():

@@ -20,6 +20,7 @@ class Outline:
         self.margins: list[tuple[int, int]] = []  # quote marks at line starts, which sentences run across
         self.emphasis: list[tuple[int, float]] = []  # position of a unit, and a factor on its worth
         self.timed = False  # subtitles, whose sentences run across cues
+        self.is_interview = False  # turns marked Q and A
 
     def claim(self, blocks: list[tuple[int, int, int]]) -> None:
         """Add ordered, trimmed blocks. Later readers see context as blanks, and the rest as filler."""
@@ -51,10 +52,11 @@ class Outline:
         self.margins += [(start + shift, end + shift) for start, end in other.margins]
         self.emphasis += [(at + shift, factor) for at, factor in other.emphasis]
         self.timed |= other.timed
+        self.is_interview |= other.is_interview
 
     def last_visible(self, position: int) -> int:
-        """The position of the last character before `position` that is not blank or context."""
-        while position and self.view[position - 1].isspace():
+        """The position of the last character before `position` that is not blank, context or a quote mark."""
+        while position and (self.view[position - 1].isspace() or self.view[position - 1] == ">"):
             position -= 1
         return position - 1
 

@@ -9,7 +9,7 @@ import numpy as np
 from sumkit.filtering.document import AFTER, BEFORE, GOVERNOR, Document
 from sumkit.filtering.formats import read_outline
 from sumkit.filtering.outline import CONTEXT, WHOLE, Outline
-from sumkit.filtering.references import refer_back
+from sumkit.filtering.references import open_with_yes_or_no, refer_back
 from sumkit.jit import Bools, Ints, kernel
 from sumkit.text import Spans, Texts, Words, split_words
 from sumkit.text.characters import CLOSER, SPACE, STOP, WIDE_STOP
@@ -63,7 +63,7 @@ def _build(text: str, outline: Outline, part_starts: list[int], language: str | 
         _assign_governors(units.starts, scopes[np.lexsort((-scopes[:, 1], scopes[:, 0]))], requires)
     parts = np.append(units.starts.searchsorted(part_starts), len(units))
     words = split_words(texts)
-    _link_neighbours(texts, words, units, roles, requires, outline.timed)
+    _link_neighbours(texts, words, units, roles, requires, outline)
 
     emphasis = np.ones(len(units))
     for position, factor in outline.emphasis:
@@ -92,7 +92,7 @@ def _open_margins(text: str, margins: list[tuple[int, int]], openings: Bools) ->
 
 
 def _link_neighbours(
-    texts: Texts, words: Words, units: Spans, roles: Ints, requires: Ints, timed: bool
+    texts: Texts, words: Words, units: Spans, roles: Ints, requires: Ints, outline: Outline
 ) -> None:
     content = np.flatnonzero(roles & CONTEXT == 0)
     earlier, later = content[:-1], content[1:]
@@ -105,12 +105,15 @@ def _link_neighbours(
     announces = together & (endings == ord(":"))
     labels = np.cumsum(roles == CONTEXT)
     same_turn = labels[earlier] == labels[later]
-    if labels[-1:].any():  # "Should we sell?" and another speaker's "No." mean nothing apart.
+    replies = together & ((endings == ord("?")) | (endings == ord("？")))
+    if replies.any():  # "Should we sell?" and "No." mean nothing apart.
         is_brief = np.diff(word_offsets)[later] <= _MOST_REPLY_WORDS
-        replies = together & ~same_turn & is_brief & ((endings == ord("?")) | (endings == ord("？")))
+        replies &= (~same_turn & (is_brief | outline.is_interview)) | open_with_yes_or_no(
+            words, word_offsets, later
+        )
         announces, leans = announces | replies, leans | replies
     requires[earlier[announces], AFTER] = later[announces]
-    if timed:
+    if outline.timed:
         last = texts.kinds[units.ends[earlier] - 1]
         runs_on = (last != STOP) & (last != WIDE_STOP) & (last != CLOSER) & same_turn
         index = np.arange(len(earlier))

@@ -24,16 +24,21 @@ _SELF_CONTAINED = re.compile(
           \s+(?:\w+\s+){1,3}(?:that|to|whether) )\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_ANSWERS = "yes no ja nein oui non sí да нет"
 _LONGEST_PHRASE = 4
 
 
 def refer_back(texts: Texts, words: Words, offsets: Ints, units: Ints) -> Bools:
     """Whether each of `units` opens with a word or phrase that points back. `words` are not stemmed."""
-    found = _opens_with(words.ids, words.vocabulary.hashes, offsets, units, _known_openings())
+    found = _opens_with(words.ids, words.vocabulary.hashes, offsets, units, _hashed(_OPENERS, _PHRASES))
     candidates = found.nonzero()[0]
     starts = words.starts[offsets[units[candidates]]].tolist()
     found[candidates] = [not _SELF_CONTAINED.match(texts.joined, start) for start in starts]
     return found
+
+
+def open_with_yes_or_no(words: Words, offsets: Ints, units: Ints) -> Bools:
+    return _opens_with(words.ids, words.vocabulary.hashes, offsets, units, _hashed(_ANSWERS))
 
 
 @kernel
@@ -50,10 +55,10 @@ def _opens_with(ids: Ints, hashes: Ints, offsets: Ints, units: Ints, known: Ints
 
 
 @cache
-def _known_openings() -> Ints:
-    words = split_words(Texts(_OPENERS.split() + _PHRASES.split("|")))
-    phrases = np.split(words.vocabulary.hashes[words.ids], words.offsets[1:-1])
-    return np.array([_hash_phrase(phrase) for phrase in phrases], np.uint64)
+def _hashed(openers: str, phrases: str = "") -> Ints:
+    words = split_words(Texts(openers.split() + (phrases.split("|") if phrases else [])))
+    parts = np.split(words.vocabulary.hashes[words.ids], words.offsets[1:-1])
+    return np.array([_hash_phrase(part) for part in parts], np.uint64)
 
 
 @kernel

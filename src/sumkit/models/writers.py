@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sumkit.errors import ModelError
 from sumkit.filtering.formats import read_outline
-from sumkit.filtering.outline import WHOLE
+from sumkit.filtering.outline import CONTEXT, WHOLE
 from sumkit.filtering.tokens import TokenCounter, token_counter
 from sumkit.metrics.baselines import lead_extracts
 from sumkit.metrics.batch import Batch
@@ -83,9 +83,13 @@ class ExtractWriter(Writer):
 
 
 def _needs_its_lines(text: str) -> bool:
-    """Quoted mail, subtitles, code and tables would be misread at one sentence a line."""
+    """Quoted mail, transcripts, code and tables would be misread at one sentence a line."""
     outline = read_outline(text)
-    return bool(outline.margins) or outline.timed or any(role == WHOLE for _, _, role in outline.blocks)
+    return (
+        bool(outline.margins)
+        or outline.timed
+        or any(role in (WHOLE, CONTEXT) for _, _, role in outline.blocks)
+    )
 
 
 class FunctionWriter(Writer):

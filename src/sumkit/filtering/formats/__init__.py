@@ -2,9 +2,10 @@
 
 from sumkit.filtering.formats.email import read_email
 from sumkit.filtering.formats.logs import read_log
-from sumkit.filtering.formats.markdown import read_markdown
+from sumkit.filtering.formats.markdown import read_markdown, read_struck_text
 from sumkit.filtering.formats.prose import read_lists, read_plain_headings
-from sumkit.filtering.formats.transcript import read_speakers, read_subtitles
+from sumkit.filtering.formats.subtitles import read_subtitles
+from sumkit.filtering.formats.transcript import read_speakers
 from sumkit.filtering.outline import Outline
 
 
@@ -22,4 +23,5 @@ def read_outline(text: str) -> Outline:
             read_plain_headings,
         ):
             read(outline)
+    read_struck_text(outline)
     return outline

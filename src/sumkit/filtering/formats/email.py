@@ -6,11 +6,18 @@ from sumkit.filtering.outline import CONTEXT, WHOLE, Outline
 
 _SENDER = "From|Von|De|Da|Van|От"
 _SUBJECT = "Subject|Betreff|Objet|Asunto|Oggetto|Onderwerp|Тема"
-_OTHER = "To|Cc|Bcc|Date|Sent|Reply-To|An|Gesendet|Datum|À|Envoyé|Para|Enviado|Fecha|Кому|Дата"
+_OTHER = (
+    "To|Cc|Bcc|Date|Sent|Reply-To|An|Gesendet|Datum|À|Envoyé|Para|Enviado|Fecha|Кому|Дата"
+    r"|Message-I[Dd]|In-Reply-To|MIME-Version|(?:Content|X)-[\w-]{1,40}"
+)
 _FIELD = rf"\n[ \t>]*(?P<line>\**(?:(?P<sender>{_SENDER})|(?P<subject>{_SUBJECT})|{_OTHER}) ?:.*)"
 _FIELDS = re.compile(_FIELD)
 _SENDER_FIELD = re.compile(":(?:{})".format("|".join(f"(?<={n}:)|(?<={n} :)" for n in _SENDER.split("|"))))
-_HEADER = re.compile(rf"(?:\n[ \t>]*\**(?:{_SENDER}|{_SUBJECT}|{_OTHER}) ?:.*){{2,}}")
+_KNOWN_LINE = rf"\n[ \t>]*\**(?:{_SENDER}|{_SUBJECT}|{_OTHER}) ?:.*"
+# Between known fields there may be others, and the folded ends of long ones.
+_HEADER = re.compile(
+    rf"{_KNOWN_LINE}(?:(?:\n[ \t>]*+[\w-]{{1,40}}:.*|\n[ \t]++[^\s>].*){{0,20}}?{_KNOWN_LINE})+"
+)
 _ATTRIBUTION = re.compile(
     r"\n(?P<marks>[ \t>]*+)(?P<line>(?:On .{4,200}\n(?=.{0,100}wrote:))?.{0,200}?"
     r"\b(?:wrote|writes|a écrit ?|escribió|ha scritto|schrieb .{1,100}|schreef .{1,100}):)[ \t\r]*(?=\n)"

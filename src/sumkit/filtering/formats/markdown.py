@@ -10,6 +10,10 @@ _SIGNS = re.compile(r"\n(?: {0,3}#{1,6} |[ \t>]*(?:```|~~~)|[ \t]*\|?[ :]*-+[ :]
 _FRONT_MATTER = re.compile(r"\n---\r?\n(?:[\w-]+:.*\n)(?:.+\n){0,100}?---(?=\r?\n)")
 _BLOCK_TYPES = {"heading_open", "fence", "code_block", "html_block", "table_open", "tr_open"}
 _LONGEST_HEADING = 250
+# reStructuredText's third level of heading, which Markdown would take for a fence.
+_TILDE_RULE = re.compile(r"(?<=\n)(\r?\n(\S[^\r\n]{0,250})\r?\n)(~{4,})(?=\r?\n)")
+_STRUCK = re.compile(r"~~[^\s~][^~\n]*~~")
+_INNER_STOP = re.compile(r"[.!?]\s|[。！？].")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
@@ -27,9 +31,9 @@ def read_markdown(outline: Outline) -> None:
         outline.claim([(1, front_matter.end(), CONTEXT | WHOLE)])
     view = outline.view
     lines = [0, *(match.end() for match in _LINE_BREAK.finditer(view)), len(view)]
-    tokens = [token for token in _parser().parse(view) if token.map]
-    # Plain text is often indented too, so indentation means code only beside unmistakable Markdown.
-    certain = any(token.markup[:1] in ("#", "`", "~") for token in tokens)
+    tokens = [token for token in _parser().parse(_TILDE_RULE.sub(_as_dashes, view)) if token.map]
+    # Plain text is often indented too, so indentation means code only beside unmistakable markup.
+    certain = "::\n" in view or any(token.markup[:1] in ("#", "`", "~") for token in tokens)
     blocks, headings, header = [], [], -1
     for token in tokens:
         first, last = token.map
@@ -41,7 +45,9 @@ def read_markdown(outline: Outline) -> None:
             underlined_prose = token.markup[0] != "#" and (last - first > 2 or ".\n" in view[start:end])
             if end - start <= _LONGEST_HEADING and not underlined_prose:
                 blocks.append((start, end, CONTEXT | WHOLE))
-                headings.append((start, end, int(token.tag[1])))
+                headings.append(
+                    (start, end, int(token.tag[1]) + (view[end - 4 : end] == "~~~~" and token.markup == "-"))
+                )
         elif token.type == "table_open":
             header, (_, header_end) = first, outline.trimmed(start, lines[first + 2])
             blocks.append((start, header_end, CONTEXT | WHOLE))
@@ -58,3 +64,14 @@ def read_markdown(outline: Outline) -> None:
         outline.govern(start, end, section_ends[level])
         section_ends[level:] = [start] * (7 - level)
     outline.claim(blocks)
+
+
+def _as_dashes(rule: re.Match[str]) -> str:
+    return rule[1] + "-" * len(rule[3]) if len(rule[3]) >= len(rule[2].rstrip()) else rule[0]
+
+
+def read_struck_text(outline: Outline) -> None:
+    """Struck-out sentences are one unit, since any of them would read as live without the marks."""
+    if "~" in outline.view:
+        spans = (found for found in _STRUCK.finditer(outline.view) if _INNER_STOP.search(found[0][:-2]))
+        outline.claim([(*found.span(), WHOLE) for found in spans])

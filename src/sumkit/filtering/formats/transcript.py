@@ -1,48 +1,48 @@
-"""Transcripts and subtitles: a speaker's label governs the turn, and a cue's timing its text."""
+"""Transcripts and chats: a speaker's label governs the turn."""
 
 import re
 from collections import Counter
 
 import numpy as np
 
-from sumkit.filtering.outline import CONTEXT, MUTE, WHOLE, Outline
+from sumkit.filtering.outline import CONTEXT, Outline
 
+_DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ T]"
 _TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
-_CUE = re.compile(
-    rf"\n(?P<header>(?:(?<=[\n]\n).{{1,80}}\n|\d+\r?\n)?{_TIME} +--> +{_TIME}.*)(?:\n[^\S\n]*\S.*)*"
-)
-# "Ana:", "**Ana:**", "[10:02] Ana:", "Ana (10:02):", "Ana 10:02" on a line of its own, or "<v Ana>".
+_TITLE = r"Mrs?\.|Ms\.|Dr\.|Senator|Chair(?:man|woman)?|Secretary|The"
+# "Ana:", "**Ana:**", "[10:02] Ana:", "Ana (10:02):", "Ana 10:02" on a line of its own, "<v Ana>"
+# or "10:02 <ana>". A date may stand before the time.
 _LABEL = re.compile(
-    rf"""\n[ \t]*+(?P<label> (?:(?:-|>>)\ )? (?:[\[(]?{_TIME}(?:\ ?[AP]M)?[\])]?[ \t-]*)?
-    (?: <v[ .](?P<voice>[^>\n]{{1,80}})>
+    rf"""\n[ \t\u200e]*+(?P<label> (?:(?:-|>>)\ )?
+    (?P<time> [\[(]?(?:{_DATE})?{_TIME}(?:[ \u202f]?[APap][Mm])?[\])]?[ \t-]* )?
+    (?: <(?(time)(?:v[ .])?|v[ .])(?P<voice>[^>\n]{{1,80}})>
       | (?P<name>[*_\[]{{0,2}}[^\W\d_][^:：\n]{{0,200}}+)
         (?: :(?=[*_]{{0,2}}\s) | ：
           | (?::\d\d){{1,2}} (?:\ ?[AP]M)? [\])]? (?:[*_]{{0,2}}:|(?=[ \t\r]*\n)) )
         [*_]{{0,2}} ))""",
     re.VERBOSE,
 )
+# "Q.", "A." or "Mr. RUIZ.", perhaps after a line number.
+_HEARING_LABEL = re.compile(
+    r"\n[ \t]*+(?P<label>(?:\d\d?[ \t]+)?"
+    rf"(?P<name>[QA]|(?:{_TITLE}) [A-Z][A-Za-z]?[A-Z'’ -]{{2,40}}+(?:of [\w ]+)?)\.)(?=\s)"
+)
+# "Ana Ruiz" or "Ana Ruiz -- Treasurer" on a line of its own, or "Ana Ruiz - " before her words.
+_BARE_LABEL = re.compile(
+    r"""\n[ \t]*+(?P<label> (?P<name>[^\W\d_a-z][\w.'’-]{0,20}+(?:\ [^\W_a-z][\w.'’-]{0,20}+){0,3}+)(?<!\.)
+    (?: (?:(?:,|\ [-–—]{1,2})\ [^\n]{0,100}[^\s.!?,;:"”])? (?=[ \t\r]*\n) | \ [-–—](?=\ ) ))""",
+    re.VERBOSE,
+)
+_MOST_LINES_A_QUESTION = 40
 _LINE = re.compile(r"\n[^\S\n]*\S")
 _HOUR = re.compile(r"(?:\s*[(\[]|\s\s+|\s(?=0))\d\d?$")
-
-
-def read_subtitles(outline: Outline) -> None:
-    if "-->" not in outline.view:
-        return
-    cues = list(_CUE.finditer(outline.view))
-    blocks = [(*outline.trimmed(*cue.span("header")), CONTEXT | WHOLE | MUTE) for cue in cues]
-    for cue in cues:
-        outline.govern(cue.end("header") - 1, cue.end("header"), cue.end())
-    if cues and outline.view[: cues[0].start()].lstrip("\n\ufeff").startswith("WEBVTT"):
-        start, end = outline.trimmed(0, outline.view.index("\n", outline.view.index("WEBVTT")))
-        blocks.insert(0, (start, end, CONTEXT | WHOLE | MUTE))
-        outline.govern(start, end, len(outline.view))
-    outline.timed = bool(cues)
-    outline.claim(blocks)
 
 
 def read_speakers(outline: Outline) -> None:
     view = outline.view
     labels = list(_LABEL.finditer(view)) if ":" in view or "：" in view else []
+    if len(labels) <= view.count("\n") / 4:
+        labels = _with_other_layouts(outline, labels)
     if len(labels) < 2:
         return
     written = [label["name"] or label["voice"] for label in labels]
@@ -56,8 +56,7 @@ def read_speakers(outline: Outline) -> None:
     # read as names are, and only if they take turns.
     if len(labels) < 0.8 * lines or sum(turns[name] for name in speakers) < lines / 2:
         labels = [label for label, name in zip(labels, written, strict=True) if name_of[name] in speakers]
-        recurring = [turns[name] for name in speakers if turns[name] > 1]
-        alternate = len(recurring) > 1 and sum(recurring) > len(labels) / 2
+        alternate = _take_turns([turns[name] for name in speakers], len(labels))
         if len(labels) < 2 or not (alternate or len(labels) >= lines / 10 or outline.timed):
             return
     spans = [label.span("label") for label in labels]
@@ -67,6 +66,44 @@ def read_speakers(outline: Outline) -> None:
         outline, spans, [bool(doubtful) and (own["name"] or own["voice"]) in doubtful for own in labels]
     )
     outline.claim([(start, end, CONTEXT) for start, end in spans])
+    outline.is_interview = "Q" in turns and "A" in turns
+
+
+def _take_turns(counts: list[int], total: int) -> bool:
+    recurring = [count for count in counts if count > 1]
+    return len(recurring) > 1 and sum(recurring) > total / 2
+
+
+def _with_other_layouts(outline: Outline, labels: list[re.Match[str]]) -> list[re.Match[str]]:
+    """Without a colon, a label looks like an initial or a heading, so it takes more evidence."""
+    others = _hearing_labels(outline.view) or ([] if outline.sections else _bare_labels(outline.view))
+    # Of two labels on one line, the one without a colon is the shorter.
+    return sorted({label.start(): label for label in [*labels, *others]}.values(), key=re.Match.start)
+
+
+def _hearing_labels(view: str) -> list[re.Match[str]]:
+    labels = list(_HEARING_LABEL.finditer(view))
+    if _MOST_LINES_A_QUESTION * sum(label["name"] == "Q" for label in labels) < view.count("\n"):
+        labels = [label for label in labels if label["name"] not in ("Q", "A")]
+    return labels if len(labels) > 1 else []
+
+
+def _bare_labels(view: str) -> list[re.Match[str]]:
+    found = list(_BARE_LABEL.finditer(view))
+    ends = [*(label.start() for label in found[1:]), len(view)]
+    openings = (view[label.end() : end].lstrip()[:1] for label, end in zip(found, ends, strict=False))
+    # A name in a list has no words after it, and one that a sentence runs through has no capital.
+    labels = [
+        label
+        for label, first in zip(found, openings, strict=True)
+        if first not in ".,;" and not first.islower()
+    ]
+    if len(labels) < max(0.8 * len(found), 4):
+        return []
+    # Single words also recur as headings, such as "Returns", but not on every third line.
+    is_dense = 3 * len(labels) >= len(_LINE.findall(view))
+    turns = Counter(label["name"] for label in labels if is_dense or " " in label["name"])
+    return labels if _take_turns(list(turns.values()), len(labels)) else []
 
 
 def _govern_turns(outline: Outline, labels: list[tuple[int, int]], doubtful: list[bool]) -> None:
