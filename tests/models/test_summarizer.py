@@ -240,3 +240,9 @@ def test_bad_inputs(tiny, prose):
         summarizer.summarize("Rain fell.", query=prose(100))
     with pytest.raises(ModelError, match="neither a folder nor a model"):
         Summarizer("./no/such/folder")
+
+
+def test_text_outside_the_vocabulary_is_reported_and_is_not_short(caplog):
+    summarizer = Summarizer("google-t5/t5-small", num_beams=1, max_new_tokens=5)
+    assert summarizer.summarize("橋は月曜日に閉鎖されました。" * 20).stop_reason != "short"
+    assert "cannot read or write some characters of the text, such as 橋" in caplog.text

@@ -1,6 +1,7 @@
 """The writer that runs a Hugging Face encoder-decoder or chat model."""
 
 import hashlib
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -64,6 +65,7 @@ class ModelWriter(ModelWindow, Writer):
             if is_chat
             else PrefixPrompt(checkpoint, checkpoint.subwords, instruction)
         )
+        self._has_warned = False
         self._decoding = replace(Decoding.saved_in(checkpoint.generation), **options)
         self._engine = open_engine(checkpoint, runtime, sampling=bool(self._decoding.temperature))
 
@@ -80,11 +82,24 @@ class ModelWriter(ModelWindow, Writer):
         self.signature = "|".join(parts)
 
     def is_too_short(self, text: str) -> bool:
-        return len(self._subwords.plain(text)) <= max(self._decoding.min_new_tokens, _FEWEST_TOKENS)
+        # A page in a script that the model lacks is a single unknown token.
+        size = max(len(self._subwords.plain(text)), count_words(text))
+        return size <= max(self._decoding.min_new_tokens, _FEWEST_TOKENS)
 
     def write(self, texts: Sequence[str], queries: Sequence[str | None]) -> list[Draft]:
+        self._warn_of_unknown_characters("".join(texts))
         requests = [self._request(text, query) for text, query in zip(texts, queries, strict=True)]
         return [Draft(self._subwords.text(ids), ended) for ids, ended in self._engine.generate(requests)]
+
+    def _warn_of_unknown_characters(self, text: str) -> None:
+        if not self._has_warned and (unknown := self._subwords.unknown_characters(text)):
+            self._has_warned = True
+            logging.getLogger("sumkit").warning(
+                "%s cannot read or write some characters of the text, such as %s. If they matter, "
+                "choose a model that has them.",
+                self._checkpoint.name,
+                " ".join(unknown[:10]),
+            )
 
     def _request(self, text: str, query: str | None) -> Request:
         ids = self._prompt.ids(text, query)

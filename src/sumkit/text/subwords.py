@@ -1,6 +1,7 @@
 """A model's tokenizer, for which a literal "</s>" or "<mask>" in a document is plain text."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -81,6 +82,13 @@ class Subwords:
         # PEGASUS writes "<n>" between sentences, and T5 a space before each full stop.
         text = re.sub(" *<n> *", " ", self._plain.decode(ids))
         return (re.sub(r" (?=[.,!?](\s|$))", "", text) if self._tidies else text).strip()
+
+    def unknown_characters(self, text: str) -> list[str]:
+        """Those that the vocabulary cannot spell, and that a model therefore neither reads nor writes."""
+        if self.is_byte_level:
+            return []
+        visible = [own for own in dict.fromkeys(text) if unicodedata.category(own)[0] in "LNS"]
+        return [own for own, ids in zip(visible, self.plain_many(visible), strict=True) if not self.text(ids)]
 
     @cached_property
     def _reading_controls(self) -> Tokenizer:
