@@ -173,3 +173,13 @@ def test_real_corpora_stay_within_budget(run, corpora, corpus, tmp_path, name):
     assert all(0 < count <= 300 for count in token_counter().count_many(filtered))
     alone = sumkit.filter_dataset(corpora / f"{name}.parquet", budget=300, workers=1)
     assert alone.table["filtered"].to_pylist() == filtered
+
+
+def test_redirected_input_is_not_overwritten_and_a_folder_name_makes_no_file(run, tmp_path):
+    text, options = "Rain fell all night. Roads closed.", ["--budget", "4", "--tokenizer", "words", "-o"]
+    (path := tmp_path / "a.txt").write_text(text)
+    with path.open() as file:
+        command = [sys.executable, "-m", "sumkit", "filter", "-", *options, path]
+        assert b"never overwritten" in subprocess.run(command, stdin=file, capture_output=True).stderr
+    assert "names a folder" in run("filter", path, *options, f"{tmp_path}/short/").stderr
+    assert list(tmp_path.iterdir()) == [path] and path.read_text() == text

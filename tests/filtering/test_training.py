@@ -6,6 +6,7 @@ import sys
 import lightgbm
 import numpy as np
 import pytest
+import samples
 
 import sumkit
 from sumkit.filtering.coverage.trees import Trees
@@ -69,3 +70,14 @@ def test_a_newer_format_is_refused(tmp_path):
     (tmp_path / "sumkit.json").write_text('{"format_version": 99}')
     with pytest.raises(sumkit.SumkitError, match="Upgrade"):
         sumkit.Filter(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("summary", "message"), [("n/a", "every summary is 'n/a'"), ("zz{}", "shares a word")]
+)
+def test_placeholder_summaries_are_refused(tmp_path, summary, message):
+    pairs = [
+        {"document": own, "summary": summary.format(row)} for row, own in enumerate(samples.sentences(60))
+    ]
+    with pytest.raises(sumkit.SumkitError, match=message):
+        sumkit.train_filter(pairs, tmp_path / "mine", tokenizer="words")

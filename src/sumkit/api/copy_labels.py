@@ -80,7 +80,7 @@ def copy_labels(
     settings = {
         "source_limit": source_limit,
         "target_limit": target_limit,
-        "prefix": prefix,
+        "prefix": prefix or "",
         "language": language,
     }
     job = _LabelJob(tokenizer, state_of(tokenizer), settings)

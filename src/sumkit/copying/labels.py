@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,7 +71,7 @@ class Labeller:
     def __post_init__(self) -> None:
         for name, most in (("source_limit", MOST_SOURCE_TOKENS), ("target_limit", MOST_TARGET_TOKENS)):
             least = len(self.subwords.framed([0]))
-            if not least <= (limit := getattr(self, name)) <= most:
+            if not isinstance(limit := getattr(self, name), Integral) or not least <= int(limit) <= most:
                 raise InputError(f"{name} is {limit}. Give a number of tokens from {least} to {most:,}.")
 
     def __call__(self, documents: Sequence[str], summaries: Sequence[str]) -> list[Example]:

@@ -14,8 +14,12 @@ PathLike = str | os.PathLike[str]
 
 def check_outputs(paths: Iterable[PathLike], inputs: Iterable[PathLike] = ()) -> None:
     """Refuse a file name that is a folder or one of the inputs. Call it before slow work."""
+    paths = list(paths)
+    if folder := next((path for path in paths if os.fspath(path).endswith(("/", os.sep))), None):
+        raise InputError(f"{folder} names a folder. Give the output a file name.")
     existing = [path for path in map(Path, paths) if path.exists()]
-    taken = {_identity(source) for source in map(Path, inputs) if existing and source.is_file()}
+    sources = (Path("/dev/stdin" if source == "-" else source) for source in inputs if existing)
+    taken = {_identity(source) for source in sources if source.is_file()}
     for path in existing:
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give the output a file name.")

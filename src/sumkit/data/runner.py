@@ -16,6 +16,7 @@ from sumkit.data.atomic import PathLike
 from sumkit.data.dataset import BATCH_BYTES, BATCH_ROWS, Dataset
 from sumkit.data.journal import Journal, fingerprint
 from sumkit.data.workspace import workspace
+from sumkit.errors import InputError
 from sumkit.parallel import map_in_order, worker_count
 from sumkit.progress import progress
 
@@ -146,6 +147,8 @@ def cached_runner(workers: int | None, ray: str | None, folder: PathLike | None)
     if folder is None:
         yield Runner(workers, ray)
         return
+    if Path(folder).is_file():
+        raise InputError(f"{folder} is a file, but a cache is a folder. Choose another name.")
     with closing(Journal(Path(folder) / "batches.sqlite")) as journal:
         yield Runner(workers, ray, journal)
 

@@ -96,8 +96,8 @@ def _one_result(
 
 
 def _check_outputs(to: Destination, inputs: Sequence[PathLike]) -> None:
-    paths = [Path(path) for path in (to.path, to.html) if path is not None]
-    if len(paths) == 2 and paths[0].resolve() == paths[1].resolve():
+    paths = [path for path in (to.path, to.html) if path is not None]
+    if len(paths) == 2 and Path(paths[0]).resolve() == Path(paths[1]).resolve():
         raise InputError(f"{paths[0]} is given as both the output and the page. Give each its own name.")
     if (
         to.path is not None

@@ -78,6 +78,11 @@ def train_coverage_filter(
             count = min(round(holdout * len(pairs)), _MOST_HELD_OUT // len(datasets))
             held_out += pairs[:count]
             domains.append(list(map_in_order(lambda pair: label(*pair, language), pairs[count:], workers)))
+            if not any(example.in_summary.any() for example in domains[-1]):
+                raise InputError(
+                    f"In {dataset.name}, no summary shares a word with its document, so a filter has nothing "
+                    "to learn from. Check --document-column and --summary-column."
+                )
             name = "/".join(Path(dataset.name).parts[-2 if several else -1 :])
             sources.append(Source(name, dataset.num_rows or 0, len(pairs) - count, count))
 
@@ -133,6 +138,11 @@ def _sample(dataset: Dataset, columns: Columns, domains: int, seed: int) -> list
             "a few hundred work well. With fewer, the built-in filter is the better choice."
         )
     pairs = [pair for _, pair in sorted(heap)]
+    if len({pair.summary for pair in pairs}) == 1:
+        raise InputError(
+            f"In {dataset.name}, every summary is {pairs[0].summary[:40]!r}. "
+            "Name the column of real summaries with --summary-column."
+        )
     if sum(len(pair.summary) for pair in pairs) >= size:
         raise InputError(
             f"In {dataset.name}, the summaries ({columns.summary!r}) are longer than the documents "
