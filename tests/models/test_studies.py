@@ -95,6 +95,18 @@ def test_extractivity_trains_on_thirds_and_pools_seeds(config, tmp_path):
     assert len(list((tmp_path / "out/models").glob("bart-*"))) == 10
 
 
+def test_a_retrained_filter_redoes_the_cells_that_it_fed(config, pairs, tmp_path, monkeypatch):
+    settings = FINE_TUNING.replace("[0, 1]", "[0]") + 'scorer = "mine"\nbudget = 20\n'
+    file = config('forms = "aligned"\n' + settings + DATA)
+    sumkit.train_filter(pairs(60), tmp_path / "mine", holdout=0)
+    sumkit.study("copying", file, tmp_path / "out")
+    monkeypatch.setattr(sumkit.Summarizer, "read_many", None)
+    sumkit.study("copying", file, tmp_path / "out")
+    sumkit.train_filter(pairs(60, start=60), tmp_path / "mine", holdout=0)
+    with pytest.raises(TypeError):
+        sumkit.study("copying", file, tmp_path / "out")
+
+
 def test_the_copying_command_writes_every_form(config, run, tmp_path):
     file = config('forms = "aligned"\n' + FINE_TUNING.replace("[0, 1]", "[3]") + DATA)
     done = run("study", "copying", file, "-o", tmp_path / "out", "--json")
@@ -118,6 +130,12 @@ def test_the_copying_command_writes_every_form(config, run, tmp_path):
         ("max_new_tokens", "max_tokens", "max_tokens"),
         ("test_rows = 4", 'test_rows = "4"', "must be a whole number"),
         ('"bertsum", model', '"bertsum", epoch = 1, model', r"\[models.bertsum.train\]: 'epoch' is not"),
+        ("[models.bart]", "sentences = 0\n[models.bart]", r"\[models.bertsum\]: sentences is 0"),
+        (
+            '"bertsum", model',
+            '"bertsum", source_limit = 4096, model',
+            r"\[models.bertsum.train\]: source_limit",
+        ),
         ('"coverage"', '"covrage"', "not a scorer"),
         ('"test.jsonl"', '"tset.jsonl"', r"\[data.test\]: tset.jsonl does not exist"),
         ('"train.jsonl"', '"$NO_SUCH_VARIABLE/train.jsonl"', "not set"),

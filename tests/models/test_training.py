@@ -11,6 +11,7 @@ import transformers
 from safetensors.torch import load_file
 
 import sumkit
+from sumkit.api.training.pairs import open_data, validation_pairs
 from sumkit.models.bertsum import BertSumWindow, block_trigrams
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.training.watch import Watch
@@ -224,3 +225,34 @@ def test_mistakes_leave_nothing_behind(tiny, pairs, tmp_path, kind, settings, me
 def test_the_base_model_is_never_overwritten(build, pairs, tmp_path):
     with pytest.raises(sumkit.SumkitError, match="would replace"):
         sumkit.train_summarizer(pairs(10), tmp_path, model=build("bart", tmp_path))
+
+
+def test_a_twentieth_of_the_rows_is_held_out_when_documents_have_several_summaries():
+    rows = [{"document": f"Report {row % 40}.", "summary": f"Summary {row}."} for row in range(400)]
+    assert len(validation_pairs(*open_data(rows, None, {}))) == 2
+
+
+def test_other_results_inputs_and_datasets_are_not_lost(tiny, pairs, tmp_path):
+    def train(data, output, **settings):
+        sumkit.train_summarizer(data, tmp_path / output, model=tiny("bart"), max_steps=1, **settings)
+
+    for name in ("train.jsonl", "extra.jsonl", "training.json"):
+        (tmp_path / name).write_text("\n".join(map(json.dumps, pairs(9))))
+    sumkit.train_filter(pairs(60), tmp_path / "mine", holdout=0)
+    with pytest.raises(sumkit.SumkitError, match="never overwritten"):
+        train(pairs(9), ".", validation=tmp_path / "training.json")
+    with pytest.raises(sumkit.SumkitError, match="another kind"):
+        train(pairs(9), "mine")
+    with pytest.raises(sumkit.SumkitError, match="inside the filter"):
+        train(pairs(9), "mine/model", scorer=tmp_path / "mine")
+    with pytest.raises(sumkit.SumkitError, match="one dataset"):
+        train([tmp_path / "train.jsonl", tmp_path / "extra.jsonl"], "model")
+
+
+def test_a_model_keeps_its_language_and_a_scorers_name_is_no_folder(encoder, pairs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "coverage").mkdir()
+    settings = {"max_steps": np.int64(2), "warmup_steps": 2, "language": "de", "sentences": 1}
+    sumkit.train_bertsum(pairs(9), "model", model=encoder, scorer="coverage", **settings)
+    summary = sumkit.Summarizer("model", raw=True).summarize("Er wurde 3. Sieger im Lauf.")
+    assert summary.text == "Er wurde 3. Sieger im Lauf."

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from sumkit.errors import InputError, ModelError
@@ -12,6 +11,19 @@ from sumkit.stored import read_manifest
 
 ScorerName = str | os.PathLike[str] | Scorer
 
+_NAMED: dict[object, Callable[[int], Scorer]] = {
+    "coverage": lambda seed: built_in_model(),
+    "lead": lambda seed: Lead(),
+    "head-tail": lambda seed: HeadTail(),
+    "random": Random,
+    "random-half": RandomHalf,
+}
+
+
+def scorer_folder(scorer: str | os.PathLike[str] | None) -> Path | None:
+    """A scorer's name is never taken for a folder. Such a folder is given as ./coverage."""
+    return None if scorer is None or scorer in _NAMED else Path(scorer).expanduser()
+
 
 def open_scorer(scorer: ScorerName, seed: int = 0, precision: str | None = None) -> Scorer:
     """`precision` is that of a neural scorer."""
@@ -19,16 +31,8 @@ def open_scorer(scorer: ScorerName, seed: int = 0, precision: str | None = None)
         if not hasattr(scorer, "rank"):
             raise InputError(f"A {type(scorer).__name__} is not a scorer. Give a scorer's name or folder.")
         return scorer
-    named: dict[object, Callable[[], Scorer]] = {
-        "coverage": built_in_model,
-        "lead": Lead,
-        "head-tail": HeadTail,
-        "random": partial(Random, seed),
-        "random-half": partial(RandomHalf, seed),
-    }
-    if scorer in named:
-        return named[scorer]()
-    folder = Path(scorer).expanduser()
+    if (folder := scorer_folder(scorer)) is None:
+        return _NAMED[scorer](seed)
     method, _ = read_manifest(folder)
     if method == "coverage":
         return CoverageModel.load(folder)
@@ -39,6 +43,6 @@ def open_scorer(scorer: ScorerName, seed: int = 0, precision: str | None = None)
     if method:
         raise ModelError(f"{scorer} holds a {method} model, not a filter. Give it as --model.")
     raise ModelError(
-        f"'{scorer}' is not a scorer. Choose from {', '.join(map(str, named))}, "
+        f"'{scorer}' is not a scorer. Choose from {', '.join(map(str, _NAMED))}, "
         "or give a folder made by `sumkit train filter`."
     )

@@ -128,6 +128,7 @@ class Summarizer:
         else:
             _refuse(model, {"tokenizer": tokenizer})
             checkpoint = Checkpoint(model)
+            chooser.language = language = language or checkpoint.training.get("language")
             if scorer is None and (scorer := checkpoint.scorer):
                 chooser = Filter(scorer, language=language, **choice)
                 budget = budget or checkpoint.training["budget"]

@@ -100,7 +100,10 @@ def _run(train: Callable[..., Any], shared: dict[str, Any], **own: Any) -> None:
 def filter_command(
     data: Annotated[
         list[str],
-        Argument(metavar="DATA...", help="Pairs of documents and summaries. Several sets count equally."),
+        Argument(
+            metavar="DATA...",
+            help="Pairs of documents and summaries. For a coverage filter, several sets count equally.",
+        ),
     ],
     output: Output,
     method: Annotated[

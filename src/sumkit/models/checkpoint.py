@@ -89,10 +89,11 @@ class Checkpoint:
 
     @cached_property
     def revision(self) -> str:
-        """The hub's commit or, for a folder, a mark that changes whenever its weights or config do."""
+        """The hub's commit or, for a folder, a mark that changes with its weights, config or tokenizer."""
         if not self._is_local:
             return self.folder.name[:12]
-        stats = [(self.folder / name).stat() for name in self._weight_names()]
+        files = map(self.file, [*self._weight_names(), "tokenizer.json", *_OLD_TOKENIZERS])
+        stats = [file.stat() for file in files if file]
         state = [self.config, [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]]
         return hashlib.sha256(json.dumps(state).encode()).hexdigest()[:12]
 

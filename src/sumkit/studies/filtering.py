@@ -14,11 +14,14 @@ from sumkit.api.summarizer import EXTRACTIVE, Summarizer
 from sumkit.data.journal import state_of
 from sumkit.metrics.scores import Columns
 from sumkit.metrics.significance import bootstrap_interval, holm, paired_test
+from sumkit.models.decoding import check_number
+from sumkit.models.engine import Runtime
 from sumkit.reports import charts
 from sumkit.reports.tables import Cell, Rows, Table, number
 from sumkit.studies.config import Section
 from sumkit.studies.lab import SET_BY_STUDY, Lab, TrainingPlan
 from sumkit.studies.report import Comparison, Study
+from sumkit.text.lexicon import lexicon
 
 CONTROLS = ("lead", "head-tail", "random")
 TRUNCATION, RANDOM_HALF = "truncation", "random-half"
@@ -254,6 +257,11 @@ def _model_plan(section: Section, usual_budgets: list[Budget]) -> _ModelPlan:
         raise section.error(
             f"{unknown[0]} is not a setting of BERTSUM. Choose from {', '.join(sorted(_BERTSUM_SETTINGS))}."
         )
+    else:
+        with section.blamed():
+            check_number("sentences", settings.get("sentences"), at_least=1)
+            Runtime(None, *map(settings.get, ("device", "precision", "batch_size", "threads")))
+            lexicon(settings.get("language"))
     return _ModelPlan(source, settings, budgets, *rows)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from sumkit.api.bertscore import resolve
 from sumkit.api.summarizer import Summarizer
+from sumkit.data.journal import state_of
 from sumkit.metrics.scores import Columns
 from sumkit.reports.tables import Cell, number
 from sumkit.studies.config import Section
@@ -41,6 +42,10 @@ class FineTuning:
 
     def __init__(self, config: Section, varied: list[dict[str, Any]], engine: str | None = None) -> None:
         self.models = [config.located(model) for model in config.items("models", str)]
+        if len(set(map(short_name, self.models))) < len(self.models):
+            raise config.error(
+                "Two models have folders of one name, which is their name in the tables. Rename one."
+            )
         self.seeds = config.items("seeds", int, default=[0, 1, 2])
         self._bertscore = config.take("bertscore", bool, str, default=True)
         if isinstance(self._bertscore, str):
@@ -78,7 +83,9 @@ class FineTuning:
             # A model that was trained on truncated documents is tested on them too.
             reading: dict[str, Any] = {} if "scorer" in self._training else {"scorer": "lead"}
             summarizer = Summarizer(folder, raw=True, **reading | self._decoding)
-            study.summaries[name] = summaries = lab.summarize(name, documents, summarizer, summarizer)
+            study.summaries[name] = summaries = lab.summarize(
+                name, documents, summarizer, summarizer, state_of(self._decoding.get("scorer"))
+            )
             study.signatures[name] = summarizer.signature.replace(str(folder), folder.name)
             columns, study.signatures["measures"] = lab.score(
                 documents, references, summaries, bertscore=self._bertscore

@@ -43,8 +43,9 @@ class Lab:
     def train(self, name: str, plan: TrainingPlan, data: Split | None = None) -> Path:
         """The folder of the trained model or filter."""
         data, settings = data or self.corpus.train, dict(plan.settings)
-        sources = [state_of(settings.get(key)) for key in ("model", "scorer")]
-        key = fingerprint(plan, sources, data.path.name, self.corpus.validation.path.name)
+        # A folder counts by its files, however its path is spelled.
+        named = {key: state_of(settings[key]) for key in ("model", "scorer") if key in settings}
+        key = fingerprint(plan.method, settings | named, data.path.name, self.corpus.validation.path.name)
         folder = self.folder / "models" / (re.sub(r"[^\w.]+", "-", name).strip("-") + f"-{key!s:.10}")
         if not (folder / MANIFEST).exists():
             logger.info("Training %s.", name)

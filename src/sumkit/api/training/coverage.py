@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sumkit.analysis.filter_trial import FilterTraining, Pair, Source, try_filter
+from sumkit.api.training.destination import check_destination
 from sumkit.api.training.pairs import lot_of
 from sumkit.data.atomic import atomic_folder
 from sumkit.data.columns import Columns, find_columns
@@ -18,14 +19,12 @@ from sumkit.filtering.coverage.training import label, train_coverage
 from sumkit.filtering.tokens import token_counter
 from sumkit.parallel import map_in_order
 from sumkit.reports.filter_card import filter_card
-from sumkit.stored import MANIFEST
 from sumkit.text.lexicon import lexicon
 
 FEWEST_PAIRS = 50
 # Past these, more text no longer improves the filter, and a seeded sample is used.
 MOST_PAIRS, MOST_CHARACTERS = 20_000, 50_000_000
 _MOST_HELD_OUT = 300
-_REPLACED = ("README.md", "config.json", "model.safetensors", "tokenizer.json")
 
 logger = logging.getLogger("sumkit")
 
@@ -69,8 +68,9 @@ def train_coverage_filter(
         for source in (data if several else [data])
     ]
 
-    check_destination(Path(output))
-    with atomic_folder(output, inputs=[path for dataset in datasets for path in dataset.paths]) as folder:
+    inputs = [path for dataset in datasets for path in dataset.paths]
+    check_destination(Path(output), "coverage", inputs)
+    with atomic_folder(output, inputs=inputs) as folder:
         domains, held_out, sources = [], [], []
         for dataset in datasets:
             columns = find_columns(dataset, document_column=document_column, summary_column=summary_column)
@@ -93,15 +93,6 @@ def train_coverage_filter(
         model.save(folder)
         (folder / "README.md").write_text(filter_card(result, notes), encoding="utf-8")
     return result
-
-
-def check_destination(folder: Path) -> None:
-    """Only an earlier result of training is replaced."""
-    if folder.is_file():
-        raise InputError(f"{folder} is a file, but this output is a folder. Choose another name.")
-    taken = [name for name in _REPLACED if (folder / name).exists()]
-    if taken and not (folder / MANIFEST).exists():
-        raise InputError(f"{folder} has a {taken[0]}, which training would replace. Choose a new folder.")
 
 
 def _sample(dataset: Dataset, columns: Columns, domains: int, seed: int) -> list[Pair]:

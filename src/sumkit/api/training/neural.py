@@ -10,8 +10,11 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sumkit.api.filter import Budget, Filter
-from sumkit.api.training.coverage import check_destination
+from sumkit.api.scorers import scorer_folder
+from sumkit.api.training.destination import check_destination
 from sumkit.api.training.pairs import Preparation, as_read, open_data, validation_pairs
 from sumkit.data.atomic import PathLike, atomic_folder
 from sumkit.data.journal import fingerprint, state_of
@@ -60,6 +63,7 @@ class Options:
 def sort_settings(name: str, settings: dict[str, Any]) -> tuple[Method, Options, Recipe]:
     """Check the settings, and give each to its owner. None means the default."""
     kind, given = _METHODS[name], {key: value for key, value in settings.items() if value is not None}
+    given |= {key: value.item() for key, value in given.items() if isinstance(value, np.generic)}
     if "model" in given:
         given["model"] = os.fspath(given["model"])
     own, others = (
@@ -74,16 +78,23 @@ def sort_settings(name: str, settings: dict[str, Any]) -> tuple[Method, Options,
     if options.scorer is not None:
         Filter(options.scorer).select("", budget=options.budget or 1, tokenizer="words")
     method.check_model()
+    method.check_limit()
     return method, options, recipe
 
 
 def train(name: str, data: Any, output: PathLike, settings: dict[str, Any]) -> Training:
-    check_destination(Path(output))
     method, options, recipe = sort_settings(name, settings)
     columns = {"document_column": options.document_column, "summary_column": options.summary_column}
     reading = {name: getattr(options, name) for name in ("limit", "skip_bad_rows", "config", "split")}
     training, validation = open_data(data, options.validation, columns, **reading)
-    if any(Path(own).resolve() == Path(output).resolve() for own in (method.model, options.scorer) if own):
+    inputs = [path for own in (training, validation) if own for path in own.dataset.paths]
+    check_destination(Path(output), name, inputs)
+    own_filter = scorer_folder(options.scorer)
+    if own_filter and own_filter.resolve() in Path(output).resolve().parents:
+        raise InputError(
+            f"{output} is inside the filter that it would hold a copy of. Choose another output."
+        )
+    if any(Path(own).resolve() == Path(output).resolve() for own in (method.model, own_filter) if own):
         raise InputError(f"{output} is an input, and inputs are never overwritten. Choose another output.")
     made_with = [method.checkpoint.revision, method.limit, state_of(options.scorer)]
     job = Preparation(method, options.scorer, options.budget, made_with, training.columns)
@@ -108,8 +119,7 @@ def train(name: str, data: Any, output: PathLike, settings: dict[str, Any]) -> T
         stored = asdict(method) | {"model": _public_name(method.model), "source_limit": method.limit}
         stored |= method.finish(done.model, *validation_texts)
         if reader:
-            is_folder = isinstance(state_of(options.scorer), list)
-            stored |= {"scorer": OWN_FILTER if is_folder else options.scorer, "budget": reader.budget}
+            stored |= {"scorer": OWN_FILTER if own_filter else options.scorer, "budget": reader.budget}
         best = next(own for own in done.history if own["step"] == done.best_step and "eval_loss" in own)
         result = Training(
             *(Path(output), method.name, Path(training.dataset.name).name, pairs, len(held_out)),
@@ -119,7 +129,7 @@ def train(name: str, data: Any, output: PathLike, settings: dict[str, Any]) -> T
             history=done.history,
         )
         if is_first:
-            _save(done.model, method, options, stored, result, training.dataset.paths)
+            _save(done.model, method, options, stored, result, inputs)
     return result
 
 
@@ -145,8 +155,8 @@ def _save(
         transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False).save_pretrained(folder)
         # transformers may rebuild a tokenizer a little differently from the one that made the examples.
         (folder / "tokenizer.json").write_text(str(method.checkpoint.counter.definition), encoding="utf-8")
-        if stored.get("scorer") == OWN_FILTER:
-            shutil.copytree(Path(str(options.scorer)).expanduser(), folder / OWN_FILTER)
+        if own_filter := scorer_folder(options.scorer):
+            shutil.copytree(own_filter, folder / OWN_FILTER)
         write_manifest(folder, method.name, stored)
         log = {name: value for name, value in result.to_dict().items() if name != "folder"}
         (folder / "training.json").write_text(json.dumps(log, indent=1) + "\n", encoding="utf-8")

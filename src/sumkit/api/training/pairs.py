@@ -2,9 +2,12 @@
 
 import heapq
 import logging
+from bisect import bisect
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -53,6 +56,10 @@ def open_data(
 ) -> tuple[Data, Data | None]:
     """The training data, and the validation data if it is given or stands beside it as a split."""
     splits = open_splits(data, **reading)
+    if isinstance(data, list | tuple) and len(splits.keys() - {*_VALIDATION_NAMES, "test"}) > 1:
+        raise InputError(
+            f"A neural model trains on one dataset, not on {', '.join(splits)}. Join them into one."
+        )
     if len(splits) > 1 and "train" not in splits:
         raise InputError(f"The data has several splits: {', '.join(splits)}. Choose one with --split.")
     training = splits.pop("train" if len(splits) > 1 else next(iter(splits)))
@@ -67,17 +74,23 @@ def validation_pairs(training: Data, validation: Data | None) -> dict[int, Pair]
     """Pairs by their lots: a sample of the validation data, or else a twentieth of the training data."""
     source, lowest, count = validation or training, dict[int, Pair](), 0
     heap: list[int] = []
+    rows: Counter[int] = Counter()
     for pair in source.pairs():
         count, lot = count + 1, lot_of(pair.document)
+        rows[lot] += 1
         if lot not in lowest:
             lowest[lot] = pair
             heapq.heappush(heap, -lot)
             if len(heap) > MOST_VALIDATION_PAIRS:
-                del lowest[-heapq.heappop(heap)]
+                highest = -heapq.heappop(heap)
+                del lowest[highest], rows[highest]
     if len(lowest) < (1 if validation else 2):
         raise InputError(f"{source.dataset.name} has too few rows with both a document and a summary.")
-    size = len(lowest) if validation else min(max(round(count * _VALIDATION_SHARE), 1), len(lowest) - 1)
-    return {lot: lowest[lot] for lot in sorted(lowest)[:size]}
+    lots = sorted(lowest)
+    if not validation:  # A document with several summaries takes all of its rows out of training.
+        size = bisect(list(accumulate(rows[lot] for lot in lots)), round(count * _VALIDATION_SHARE))
+        lots = lots[: min(max(size, 1), len(lots) - 1)]
+    return {lot: lowest[lot] for lot in lots}
 
 
 @dataclass(frozen=True)

@@ -48,12 +48,14 @@ class Method(ABC):
     @cached_property
     def limit(self) -> int:
         """The most tokens of one input."""
+        return self.source_limit or min(self.checkpoint.window, self.longest_source)
+
+    def check_limit(self) -> None:
         positions = self.checkpoint.positions
         if self.source_limit and positions and self.source_limit > positions:
             raise InputError(
                 f"source_limit is {self.source_limit:,}, but {self.model} reads {positions:,} at most."
             )
-        return self.source_limit or min(self.checkpoint.window, self.longest_source)
 
     def window(self) -> Window:
         """What a filter must fit each document to."""

@@ -72,8 +72,7 @@ def build_trainer(method: Method, train: Ragged, validation: Ragged, recipe: Rec
         gradient_accumulation_steps=recipe.accumulation,
         learning_rate=recipe.learning_rate,
         weight_decay=recipe.weight_decay,
-        lr_scheduler_type="polynomial",
-        lr_scheduler_kwargs={"lr_end": 0},
+        lr_scheduler_type="linear",
         # `Watch` asks for each log, validation and checkpoint.
         logging_strategy="no",
         save_steps=10**9,
