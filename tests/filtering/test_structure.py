@@ -133,6 +133,23 @@ def test_a_log_keeps_its_one_error():
     assert samples.ERROR in select(samples.log(), 30).text
 
 
+def test_a_logs_levels_are_not_speakers():
+    lines = [
+        "INFO: started on port 80.",
+        "INFO: served in 12 ms.",
+        "ERROR: disk is full.",
+        "INFO: served in 13 ms.",
+    ]
+    text = "\n".join(f"2024-03-01 10:00:0{second} {line}" for second, line in enumerate(lines))
+    assert "ERROR: disk is full." in select(text, 15).text
+
+
+def test_a_fence_of_tildes_is_still_code():
+    code = "~~~~\nif ready\n  go\n\nend\n~~~~"
+    text = f"# Install\n\n{code}\n\n## Usage\n\nCall it with a file. It prints the result."
+    assert select(text, 11, keep="Call it").text == "# Install\n\n[…]\n\n## Usage\n\nCall it with a file."
+
+
 def test_spare_room_is_not_filled_with_scraps():
     text = " ".join(f"{sentence} Mm-hmm . ). Okay {n} ." for n, sentence in enumerate(samples.sentences(40)))
     for budget in range(20, 120, 7):

@@ -6,6 +6,7 @@ from sumkit.filtering.outline import Outline
 
 _LEVELS = ("ERROR", "FATAL", "CRITICAL", "SEVERE", "PANIC")
 _FAILURE = re.compile(rf"\b(?:{'|'.join(_LEVELS)})\b")
+LEVEL = re.compile(rf"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|{'|'.join(_LEVELS)})\b")
 
 
 def read_log(outline: Outline) -> None:

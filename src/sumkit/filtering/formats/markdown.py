@@ -11,7 +11,8 @@ _FRONT_MATTER = re.compile(r"\n---\r?\n(?:[\w-]+:.*\n)(?:.+\n){0,100}?---(?=\r?\
 _BLOCK_TYPES = {"heading_open", "fence", "code_block", "html_block", "table_open", "tr_open"}
 _LONGEST_HEADING = 250
 # reStructuredText's third level of heading, which Markdown would take for a fence.
-_TILDE_RULE = re.compile(r"(?<=\n)(\r?\n(\S[^\r\n]{0,250})\r?\n)(~{4,})(?=\r?\n)")
+_TILDE_RULE = re.compile(r"(?<=\n)(\r?\n(\w[^\r\n]{0,250})\r?\n)(~{4,})(?=\r?\n)")
+_UNDERLINE, _ONLY_IN_MARKDOWN = re.compile(r"\n[=-]{3,}\r?\n"), re.compile(r"\n(?:#{1,6} |```)")
 _STRUCK = re.compile(r"~~[^\s~][^~\n]*~~")
 _INNER_STOP = re.compile(r"[.!?]\s|[。！？].")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
@@ -31,7 +32,7 @@ def read_markdown(outline: Outline) -> None:
         outline.claim([(1, front_matter.end(), CONTEXT | WHOLE)])
     view = outline.view
     lines = [0, *(match.end() for match in _LINE_BREAK.finditer(view)), len(view)]
-    tokens = [token for token in _parser().parse(_TILDE_RULE.sub(_as_dashes, view)) if token.map]
+    tokens = [token for token in _parser().parse(_without_tilde_rules(view)) if token.map]
     # Plain text is often indented too, so indentation means code only beside unmistakable markup.
     certain = "::\n" in view or any(token.markup[:1] in ("#", "`", "~") for token in tokens)
     blocks, headings, header = [], [], -1
@@ -66,8 +67,12 @@ def read_markdown(outline: Outline) -> None:
     outline.claim(blocks)
 
 
-def _as_dashes(rule: re.Match[str]) -> str:
-    return rule[1] + "-" * len(rule[3]) if len(rule[3]) >= len(rule[2].rstrip()) else rule[0]
+def _without_tilde_rules(view: str) -> str:
+    def as_dashes(rule: re.Match[str]) -> str:
+        return rule[1] + "-" * len(rule[3]) if len(rule[3]) >= len(rule[2].rstrip()) else rule[0]
+
+    is_restructured = "~~~~" in view and _UNDERLINE.search(view) and not _ONLY_IN_MARKDOWN.search(view)
+    return _TILDE_RULE.sub(as_dashes, view) if is_restructured else view
 
 
 def read_struck_text(outline: Outline) -> None:

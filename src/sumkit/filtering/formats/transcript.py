@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 
+from sumkit.filtering.formats.logs import LEVEL
 from sumkit.filtering.outline import CONTEXT, Outline
 
 _DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ T]"
@@ -48,6 +49,8 @@ def read_speakers(outline: Outline) -> None:
     written = [label["name"] or label["voice"] for label in labels]
     name_of = {name: _HOUR.sub("", name) for name in set(written)}
     turns = Counter(name_of[name] for name in written)
+    if 2 * sum(count for name, count in turns.items() if LEVEL.search(name)) > len(labels):
+        return  # a log, whose lines stay whole
     speakers = {
         name for name, count in turns.items() if _looks_like_a_name(name) or (count > 1 and len(name) < 80)
     }
