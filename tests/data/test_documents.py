@@ -93,8 +93,9 @@ def test_html_drops_scripts_and_menus(tmp_path):
             "<tr><td>2<tr><td>South<td>3</table>",
             "| a | b | c |\n| --- | --- | --- |\n| North | 1 | x |\n| North | 2 | x |\n| South | 3 | x |",
         ),
+        ("<h2>Size<button>Copy link</button></h2><p>10<sup>3<sup>2</sup></sup>", "## Size\n\n10^3^2"),
     ],
-    ids=["superscripts", "no head or body", "accordion", "blocks", "merged cells"],
+    ids=["superscripts", "no head or body", "accordion", "blocks", "merged cells", "nested"],
 )
 def test_html_keeps_its_meaning(tmp_path, html, text):
     (tmp_path / "a.html").write_text(html)
@@ -107,18 +108,20 @@ def test_word_keeps_fields_and_equations(tmp_path):
 
     one, two = (math("r", math("t", digit)) for digit in "12")
     equation = math("oMath", math("r", math("t", "r&lt;")), math("f", math("num", one), math("den", two)))
+    root = math("rad", math("deg", one), math("e", f"<w:del>{one}</w:del>", two))
+    pair = math("d", math("e", one), math("e", two))
     field = '<w:fldSimple w:instr="TITLE"><w:r><w:t>Acme</w:t></w:r></w:fldSimple>'
     word = docx.Document()
-    for inner in (field, equation, math("oMathPara", equation)):
+    for inner in (field, equation, math("oMathPara", math("oMath", root, pair))):
         parsed = docx.oxml.parse_xml(f"<w:p {docx.oxml.ns.nsdecls('w', 'm')}>{inner}</w:p>")
         word.add_paragraph("See ")._p.extend(parsed)
     word.save(tmp_path / "a.docx")
-    assert read_document(tmp_path / "a.docx") == "See Acme\n\nSee r<(1)/(2)\n\nSee r<(1)/(2)"
+    assert read_document(tmp_path / "a.docx") == "See Acme\n\nSee r<(1)/(2)\n\nSee (2)^(1/1)(1, 2)"
 
 
 def test_pdf_keeps_the_hyphens_that_are_meant(tmp_path):
-    path = save_pdf(tmp_path / "a.pdf", "A well-known COVID-\n19 ward is well-\nknown and reop-\nened.")
-    assert read_document(path) == "A well-known COVID-19 ward is well-known and reopened."
+    path = save_pdf(tmp_path / "a.pdf", "A well-known COVID-\n19 ward is well-\nknown and REOP-\nENED.")
+    assert read_document(path) == "A well-known COVID-19 ward is well-known and REOPENED."
 
 
 @pytest.mark.parametrize(

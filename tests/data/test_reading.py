@@ -332,6 +332,7 @@ def test_a_single_column_beside_the_index_of_pandas(tmp_path):
     "value",
     [
         {"document": ["Rain fell all night.", "Roads closed."], "summary": ["Rain.", "Roads."]},
+        {"tags": ["a", "b"], "data": [{"document": "Rain fell all night."}, {"document": "Roads closed."}]},
         {"source": "Wire", "data": [{"document": "Rain fell all night."}, {"document": "Roads closed."}]},
     ],
 )
@@ -341,7 +342,10 @@ def test_json_columns_and_rows_beside_a_note(save, value):
 
 
 def test_a_row_with_annotations_is_one_row(save):
-    row = {"text": "Rain fell all night.", "spans": [{"text": "Rain"}, {"text": "night"}]}
+    row = {
+        "text": "Rain fell all night.",
+        "spans": [{"text": "A reader says that it rained all week."}, {"text": "night"}],
+    }
     assert open_dataset(save("a.json", json.dumps(row))).num_rows == 1
 
 

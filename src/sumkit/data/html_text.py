@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from copy import copy
 from typing import Any
 
 from sumkit.errors import InputError, require
@@ -11,15 +12,16 @@ MAX_MARKUP_SIZE = 50_000_000
 
 # Not `head`: where a page leaves out that optional tag, the parser may put the body's text there.
 _NOT_CONTENT = (
-    "title, script, style, template, noscript, svg, nav, select, body > footer, "
-    "button:not(:is(h1, h2, h3, h4, h5, h6, dt) *, [aria-controls]), [hidden]:not([hidden=until-found])"
+    "title, xml, script, style, template, noscript, noframes, object, svg, nav, select, body > footer, "
+    "[hidden]:not([hidden=until-found])"
 )
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "dt")
 # The converter runs these on with their neighbours.
 _OTHER_BLOCKS = (
     "address, aside, center, details, fieldset, figure, footer, form, header, legend, main, summary"
 )
 _NUMERIC = re.compile(r"\s*[-+−–]?\d")
-_LONGEST_REPEATED_CELL, _MOST_SPANNED_CELLS = 200, 100_000
+_LONGEST_REPEATED_CELL, _MOST_SPANNED_CELLS = 400, 100_000
 
 
 def html_text(html: str, name: str) -> str:
@@ -30,6 +32,9 @@ def html_text(html: str, name: str) -> str:
         page = bs4.BeautifulSoup(html, "lxml")
     for element in page.select(_NOT_CONTENT):
         element.decompose()
+    for button in page.find_all("button")[::-1]:
+        if not _is_a_title(button):
+            button.decompose()
     for element in page.select(_OTHER_BLOCKS):
         element.name = "div"
     _mark_superscripts(page)
@@ -55,9 +60,15 @@ def check_markup_size(size: int, name: str) -> None:
         )
 
 
+def _is_a_title(button: Any) -> bool:
+    """In a list of questions that fold open, each is a button."""
+    text, heading = button.get_text().strip(), button.find_parent(_HEADINGS)
+    return text.endswith("?") or (heading is not None and heading.get_text().strip() == text)
+
+
 def _mark_superscripts(page: Any) -> None:
     """A power becomes 10^6 and a link to a note 45[12], since 106 and 4512 are other numbers."""
-    for raised in page.find_all("sup"):
+    for raised in page.find_all("sup")[::-1]:
         if _NUMERIC.match(text := raised.get_text()):
             raised.string = f"[{text}]" if raised.a or raised.parent.name == "a" else f"^{text}"
 
@@ -73,11 +84,12 @@ def _repeat_merged_cells(page: Any, name: str) -> None:
             own, cells, column = row.find_all(["td", "th"], recursive=False)[::-1], [], 0
             while (is_merged := above.get(column, (None, -1))[1] >= number) or own:
                 if is_merged:
-                    cells.append(_stand_in(page, above[column][0]))
+                    cells.append(copy(above[column][0]))
                     added += 1
                 else:
                     cells.append(own.pop().extract())
-                    above[column] = _stand_in(page, cells[-1]), number + _span(cells[-1], "rowspan") - 1
+                    if (rows := _span(cells[-1], "rowspan")) > 1:
+                        above[column] = _stand_in(cells[-1]), number + rows - 1
                 column += _span(cells[-1], "colspan")
             if added > _MOST_SPANNED_CELLS:
                 raise InputError(
@@ -86,10 +98,11 @@ def _repeat_merged_cells(page: Any, name: str) -> None:
             row.extend(cells)
 
 
-def _stand_in(page: Any, cell: Any) -> Any:
-    copy, text = page.new_tag("td", colspan=cell.get("colspan", "1")), cell.get_text(" ", strip=True)
-    copy.string = text if len(text) <= _LONGEST_REPEATED_CELL else ""
-    return copy
+def _stand_in(cell: Any) -> Any:
+    repeated = copy(cell)
+    if len(str(cell)) > _LONGEST_REPEATED_CELL:
+        repeated.clear()
+    return repeated
 
 
 def _span(cell: Any, attribute: str) -> int:

@@ -39,14 +39,14 @@ def pdf_text(data: bytes, name: str) -> str:
 
 
 def _mend_split_words(text: str) -> str:
-    """The hyphen stays beside a digit or a capital, and in a word that has it elsewhere too."""
+    """The hyphen stays beside a digit, where the case changes, and in a word that has it elsewhere too."""
     compounds = set(_COMPOUND.findall(text.lower()))
 
     def mend(split: re.Match[str]) -> str:
         before, after = split.groups()
-        is_meant = (
-            not (before[-1:].islower() and after[:1].islower()) or f"{before}-{after}".lower() in compounds
-        )
+        left, right = before[-1:], after[:1]
+        is_meant = left.isdigit() or right.isdigit() or left.islower() != right.islower()
+        is_meant |= f"{before}-{after}".lower() in compounds
         return before + "-" * is_meant
 
     return _SPLIT_WORD.sub(mend, text)

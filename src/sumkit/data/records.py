@@ -120,16 +120,25 @@ def _rows_in(value: Any) -> list[Any]:
             return [{name: column.get(key) for name, column in value.items()} for key in index]
         return [{"id": key, **row} for key, row in value.items()]
     columns = list(value.values())
+    lists = [item for item in columns if isinstance(item, list) and item and isinstance(item[0], dict)]
+    if len(lists) == 1 and not _is_one_row(value, lists[0][0]):
+        return lists[0]
     if len(columns) > 1 and all(isinstance(own, list) and len(own) == len(columns[0]) for own in columns):
         return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
-    lists = [item for item in columns if isinstance(item, list) and item and isinstance(item[0], dict)]
-    # Beside the rows, "source" may name a publisher. Beside a document, a list may hold its annotations.
-    return lists[0] if len(lists) == 1 and _document_size(lists[0][0]) >= _document_size(value) else [value]
+    return [value]
 
 
-def _document_size(row: dict[str, Any]) -> int:
-    cells = (cell for key, cell in row.items() if plain_name(key) in USUAL_NAMES["document"])
-    return max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
+def _is_one_row(outer: dict[str, Any], inner: dict[str, Any]) -> bool:
+    """Beside a document, a list may hold its comments. Beside the rows, "source" may name a publisher."""
+    documents = {plain_name(key) for key in outer if _is_document(key) and isinstance(outer[key], str)}
+    is_publisher = (
+        documents == {"source"} and len(outer.get("source", "")) < 100 and any(map(_is_document, inner))
+    )
+    return bool(documents) and not is_publisher
+
+
+def _is_document(key: str) -> bool:
+    return plain_name(key) in USUAL_NAMES["document"]
 
 
 def _cause(error: Exception) -> str:
