@@ -170,6 +170,8 @@ def test_several_references_from_a_file_stay_apart(tmp_path):
         tmp_path / "r.jsonl", [{"id": "a", "refs": ["The storm closed the road.", "Rain fell."]}]
     )
     assert rouge1([{"id": "a"}], ["Rain fell."], references=f"{references}:refs") == [1]
+    sentences = jsonl(tmp_path / "s.jsonl", [{"id": "a", "summary": ["Rain fell.", "Roads closed."]}])
+    assert rouge1([{"id": "a"}], ["Rain fell. Roads closed."], references=sentences) == [1]
 
 
 def test_pandas_objects_are_joined_by_their_ids(expected):
@@ -179,6 +181,8 @@ def test_pandas_objects_are_joined_by_their_ids(expected):
     for source in (series, series.rename_axis(None), data["rewriter"]):
         assert rouge1(data, source, references=data["summary"]) == expected
     assert sumkit.evaluate(data, backwards).rows["rouge1"].to_pylist() == expected
+    assert list(sumkit.evaluate(data, data[["id", "copier", "rewriter"]]).mean) == ["copier", "rewriter"]
+    assert rouge1(data, data["rewriter"].rename(lambda row: f"row {row}")) == expected
     assert rouge1(data[:1], pd.Series([None], dtype="string")) == [0]
 
 

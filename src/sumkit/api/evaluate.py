@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from sumkit.analysis.evaluate.inputs import join, name_systems, open_data, usual_system
+from sumkit.analysis.evaluate.inputs import join, listed_sources, name_systems, open_data, usual_system
 from sumkit.analysis.evaluate.outside import listed
 from sumkit.analysis.evaluate.results import Results
 from sumkit.analysis.evaluate.run import CorpusMeasure, run_evaluation
@@ -127,7 +127,7 @@ def evaluate(
     joined, layout = join(
         source,
         systems,
-        references if isinstance(references, list | tuple) else [references],
+        listed_sources(references),
         document_column=document_column,
         summary_column=summary_column,
         id_column=id_column,

@@ -11,22 +11,21 @@ from typing import Any
 import pyarrow as pa
 
 from sumkit.analysis.evaluate.outside import (
+    PREDICTION_NAMES,
     ById,
     InOrder,
     is_file,
     is_lines_file,
+    is_plural,
     read_outside,
     split_file_and_column,
 )
-from sumkit.data.columns import find_column, find_role, plain_name, row_ids, text_lists
+from sumkit.data.columns import USUAL_NAMES, find_column, find_role, plain_name, row_ids, text_lists
 from sumkit.data.dataset import Dataset, Reading, Rows
 from sumkit.data.files import read_lines
 from sumkit.data.paths import stem_of
 from sumkit.data.sources import open_dataset
 from sumkit.errors import InputError
-
-# A list in a column of one of these names holds several references; in any other, the sentences of one.
-_PLURAL_ENDINGS = ("references", "refs", "summaries", "targets")
 
 logger = logging.getLogger("sumkit")
 
@@ -59,7 +58,7 @@ def name_systems(predictions: Any) -> dict[str, Any]:
     if isinstance(predictions, Mapping):
         return {str(name): source for name, source in predictions.items()}
     if hasattr(predictions, "columns"):
-        return {"prediction": predictions}
+        return _systems_of_frame(predictions)
     given = [predictions] if isinstance(predictions, str | os.PathLike) else list(predictions)
     if not all(isinstance(source, str | os.PathLike) and "\n" not in str(source) for source in given):
         raise InputError('Give each system a name: predictions={"name": summaries}.')
@@ -73,6 +72,21 @@ def name_systems(predictions: Any) -> dict[str, Any]:
         repeated = counts.most_common(1)[0][0]
         raise InputError(f"Two systems are called {repeated!r}. Give each its own name, as NAME=SOURCE.")
     return systems
+
+
+def _systems_of_frame(frame: Any) -> dict[str, Any]:
+    """Its column of predictions, or else a system for each column but the ids."""
+    names = [name for name in frame.columns if isinstance(name, str)]
+    if not names or any(plain_name(name) in PREDICTION_NAMES for name in names):
+        return {"prediction": frame}
+    ids = [name for name in names if plain_name(name) in USUAL_NAMES["id"]][:1]
+    return {name: frame[[*ids, name]] for name in names if name not in ids}
+
+
+def listed_sources(references: Any) -> list[Any]:
+    """A name, a path, a dict, a frame or a Series is one source of references."""
+    is_one = isinstance(references, str | os.PathLike | Mapping) or hasattr(references, "shape")
+    return [references] if is_one else list(references or ())
 
 
 def usual_system(dataset: Dataset) -> dict[str, Any]:
@@ -156,7 +170,7 @@ def _find_role(
 
 
 def _holds_several(dataset: Dataset, column: str) -> bool:
-    if plain_name(column).endswith(_PLURAL_ENDINGS):
+    if is_plural(column):
         return True
     first = next(dataset.batches(max_rows=100), None)
     if first is not None and any(len(cell) > 1 for cell in text_lists(first, column)):

@@ -105,6 +105,11 @@ def listed(ids: Collection[str], most: int = 5) -> str:
     return ", ".join(repr(row[:60]) for row in islice(ids, most)) + more
 
 
+def is_plural(column: str) -> bool:
+    """A list in such a column holds several references; in any other, the sentences of one."""
+    return plain_name(column).endswith(("references", "refs", "summaries", "targets"))
+
+
 def is_file(path: str | os.PathLike[str]) -> bool:
     """False, rather than an error, for text that could not be a file's name."""
     return os.path.isfile(path)  # noqa: PTH113
@@ -169,7 +174,8 @@ def _from_object(name: str, source: Any, dataset: Dataset, id_column: str | None
     if hasattr(source, "rename_axis") and hasattr(
         source, "to_frame"
     ):  # A pandas Series may be indexed by id.
-        has_labels = source.index.name is None and source.index.inferred_type == "string"
+        is_labelled = source.index.name is None and source.index.inferred_type == "string"
+        has_labels = is_labelled and id_column and not set(_top(dataset, id_column)).isdisjoint(source.index)
         source = (source.rename_axis(id_column) if has_labels else source).to_frame("prediction")
     if hasattr(source, "columns") or hasattr(source, "column_names"):
         return _from_table(open_dataset(source), None, dataset, id_column)
@@ -214,14 +220,16 @@ def _from_table(table: Dataset, column: str | None, dataset: Dataset, id_column:
         name for name in table.column_names if id_column and plain_name(name) == plain_name(id_column)
     ]
     own_id = same_name[0] if same_name else find_role(table, "id")
+    is_named = column is not None
     column = find_column(table, column, "FILE:COLUMN") if column else _summary_column(table, own_id)
+    keeps_lists = is_named or is_plural(column)
     if not own_id:
         _refuse_another_order(table, dataset, column)
     if id_column and not own_id:
         logger.info("%s has no column %r, so its rows are paired by position.", table.name, id_column)
     summaries, ids = [], []
     for batch in table.batches():
-        summaries += _cells(batch, column)
+        summaries += _cells(batch, column) if keeps_lists else texts(batch, column)
         ids += texts(batch, own_id) if own_id else []
     return summaries, ids if own_id else None
 
@@ -240,15 +248,19 @@ def _summary_column(table: Dataset, own_id: str | None) -> str:
 def _refuse_another_order(table: Dataset, dataset: Dataset, scored: str) -> None:
     """A column that both have, such as a URL, shows when pairing by position would be wrong."""
     for column in sorted(set(table.column_names) & set(dataset.column_names) - {scored}):
-        top = next(dataset.batches(max_rows=1000), None)
-        expected = list(map(hash, texts(top, column))) if top else []
+        expected = list(map(hash, _top(dataset, column)))
         found = [hash(cell) for batch in table.batches() for cell in texts(batch, column)]
         is_key = 2 * len(set(expected)) > len(expected) and set(expected) <= set(found)
         if is_key and found[: len(expected)] != expected:
             raise InputError(
-                f"{table.name} has its rows in another order than {dataset.name}, as their column {column!r} "
-                f"shows. Join them with --id-column {column}."
+                f"The summaries to score are in another order than the rows of {dataset.name}, as the column "
+                f"{column!r} shows. Join them with --id-column {column}, or drop it if it names no rows."
             )
+
+
+def _top(dataset: Dataset, column: str) -> list[str]:
+    batch = next(dataset.batches(max_rows=1000), None)
+    return texts(batch, column) if batch else []
 
 
 def _refuse_shift(name: str, dataset: Dataset, either: Dataset) -> None:
