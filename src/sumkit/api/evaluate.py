@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sumkit.analysis.evaluate.inputs import join, listed_sources, name_systems, open_data, usual_system
-from sumkit.analysis.evaluate.outside import listed
+from sumkit.analysis.evaluate.pairing import listed
 from sumkit.analysis.evaluate.results import Results
 from sumkit.analysis.evaluate.run import CorpusMeasure, run_evaluation
 from sumkit.analysis.evaluate.scoring import LEAD, ORACLE, Scoring

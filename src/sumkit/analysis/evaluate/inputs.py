@@ -12,14 +12,13 @@ import pyarrow as pa
 
 from sumkit.analysis.evaluate.outside import (
     PREDICTION_NAMES,
-    ById,
-    InOrder,
     is_file,
     is_lines_file,
     is_plural,
     read_outside,
     split_file_and_column,
 )
+from sumkit.analysis.evaluate.pairing import ById, InOrder
 from sumkit.data.columns import USUAL_NAMES, find_column, find_role, plain_name, row_ids, text_lists
 from sumkit.data.dataset import Dataset, Reading, Rows
 from sumkit.data.files import read_lines

@@ -1,16 +1,22 @@
-"""Summaries that come from outside the dataset, in a file or a Python object, and the rows they belong to."""
+"""Reading summaries that come from outside the dataset, in a file or a Python object."""
 
 import json
 import logging
 import os
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
 
+from sumkit.analysis.evaluate.pairing import (
+    ById,
+    InOrder,
+    listed,
+    refuse_another_order,
+    refuse_repeats,
+    refuse_shift,
+    top_cells,
+)
 from sumkit.data.columns import find_column, find_role, plain_name, text_lists, texts
 from sumkit.data.dataset import Dataset
 from sumkit.data.files import read_lines
@@ -26,56 +32,6 @@ PREDICTION_NAMES = (
 logger = logging.getLogger("sumkit")
 
 
-@dataclass
-class InOrder:
-    """One summary for each row, in the rows' order."""
-
-    name: str
-    summaries: list[str]
-
-    def take(self, ids: list[str], start: int) -> list[str] | None:
-        """The summaries of these rows, or None if some are missing, which `check` then explains."""
-        found = self.summaries[start : start + len(ids)]
-        return found if len(found) == len(ids) else None
-
-    def check(self, dataset: Dataset, ids: list[str], whole: bool) -> None:
-        """Raise unless this matches the data. `ids` are those read; `whole` is false if a limit cut them."""
-        _refuse_shift(self.name, dataset, dataset)
-        if len(self.summaries) < len(ids) or (whole and any(map(str.strip, self.summaries[len(ids) :]))):
-            raise InputError(
-                f"{self.name} has {len(self.summaries):,} summaries, but {dataset.name} has {len(ids):,} "
-                "rows. Give one for each row, or use --limit to score only the first rows. In a text file "
-                "each line is one summary; those with line breaks need JSON Lines or CSV."
-            )
-
-
-@dataclass
-class ById:
-    """Summaries in any order, each under its row's id."""
-
-    name: str
-    summaries: dict[str, str]
-
-    def take(self, ids: list[str], start: int) -> list[str] | None:
-        found = [self.summaries[row] for row in ids if row in self.summaries]
-        return found if len(found) == len(ids) else None
-
-    def check(self, dataset: Dataset, ids: list[str], whole: bool) -> None:
-        _refuse_repeats(dataset.name, ids)
-        known = set(ids)
-        extra = [row for row in self.summaries if row not in known]
-        if missing := [row for row in ids if row not in self.summaries]:
-            others = f" Its ids that the data lacks: {listed(extra)}." if extra and whole else ""
-            raise InputError(
-                f"{self.name} has no summary for {len(missing):,} of the {len(ids):,} ids of {dataset.name}: "
-                f"{listed(missing)}.{others} Add them; an empty summary is allowed, and scores 0."
-            )
-        if extra and whole:
-            logger.warning(
-                "%s: not scored, as %s lacks these ids: %s.", self.name, dataset.name, listed(extra)
-            )
-
-
 def read_outside(
     label: str, source: Any, dataset: Dataset, id_column: str | None, skip_bad_rows: bool
 ) -> InOrder | ById:
@@ -89,7 +45,7 @@ def read_outside(
     if ids is None:
         return InOrder(name, summaries)
     ids = [row.strip() for row in ids]
-    _refuse_repeats(name, ids)
+    refuse_repeats(name, ids)
     if id_column is not None:
         return ById(name, dict(zip(ids, summaries, strict=True)))
     if ids not in ([str(row + first) for row in range(len(ids))] for first in (0, 1)):
@@ -98,11 +54,6 @@ def read_outside(
             "Name that column with --id-column, or remove the ids to pair the rows by position."
         )
     return InOrder(name, summaries)
-
-
-def listed(ids: Collection[str], most: int = 5) -> str:
-    more = f" and {len(ids) - most:,} more" if len(ids) > most else ""
-    return ", ".join(repr(row[:60]) for row in islice(ids, most)) + more
 
 
 def is_plural(column: str) -> bool:
@@ -147,7 +98,7 @@ def _from_file(source: str, dataset: Dataset, id_column: str | None, skip_bad_ro
     table = open_dataset(path, skip_bad_rows=skip_bad_rows)
     summaries, ids = _from_table(table, column, dataset, id_column)
     if ids is None:
-        _refuse_shift(path, dataset, table)
+        refuse_shift(path, dataset, table)
     return summaries, ids
 
 
@@ -155,7 +106,7 @@ def _bare_json(path: str) -> Any:
     """A JSON list of texts, or an object from id to text, which no dataset reader takes for rows."""
 
     def pairs(items: list[tuple[str, Any]]) -> dict[str, Any]:
-        _refuse_repeats(path, [key for key, _ in items])
+        refuse_repeats(path, [key for key, _ in items])
         return dict(items)
 
     try:
@@ -175,7 +126,9 @@ def _from_object(name: str, source: Any, dataset: Dataset, id_column: str | None
         source, "to_frame"
     ):  # A pandas Series may be indexed by id.
         is_labelled = source.index.name is None and source.index.inferred_type == "string"
-        has_labels = is_labelled and id_column and not set(_top(dataset, id_column)).isdisjoint(source.index)
+        has_labels = (
+            is_labelled and id_column and not set(top_cells(dataset, id_column)).isdisjoint(source.index)
+        )
         source = (source.rename_axis(id_column) if has_labels else source).to_frame("prediction")
     if hasattr(source, "columns") or hasattr(source, "column_names"):
         return _from_table(open_dataset(source), None, dataset, id_column)
@@ -224,7 +177,7 @@ def _from_table(table: Dataset, column: str | None, dataset: Dataset, id_column:
     column = find_column(table, column, "FILE:COLUMN") if column else _summary_column(table, own_id)
     keeps_lists = is_named or is_plural(column)
     if not own_id:
-        _refuse_another_order(table, dataset, column)
+        refuse_another_order(table, dataset, column)
     if id_column and not own_id:
         logger.info("%s has no column %r, so its rows are paired by position.", table.name, id_column)
     summaries, ids = [], []
@@ -243,37 +196,3 @@ def _summary_column(table: Dataset, own_id: str | None) -> str:
             f"{listed(table.column_names, 50)}. Call one 'prediction', or give {table.name}:COLUMN."
         )
     return found[0]
-
-
-def _refuse_another_order(table: Dataset, dataset: Dataset, scored: str) -> None:
-    """A column that both have, such as a URL, shows when pairing by position would be wrong."""
-    for column in sorted(set(table.column_names) & set(dataset.column_names) - {scored}):
-        expected = list(map(hash, _top(dataset, column)))
-        found = [hash(cell) for batch in table.batches() for cell in texts(batch, column)]
-        is_key = 2 * len(set(expected)) > len(expected) and set(expected) <= set(found)
-        if is_key and found[: len(expected)] != expected:
-            raise InputError(
-                f"The summaries to score are in another order than the rows of {dataset.name}, as the column "
-                f"{column!r} shows. Join them with --id-column {column}, or drop it if it names no rows."
-            )
-
-
-def _top(dataset: Dataset, column: str) -> list[str]:
-    batch = next(dataset.batches(max_rows=1000), None)
-    return texts(batch, column) if batch else []
-
-
-def _refuse_shift(name: str, dataset: Dataset, either: Dataset) -> None:
-    if either.skipped:
-        raise InputError(
-            f"{name} is paired with {dataset.name} by position, which skipped rows would shift. "
-            "Fix those rows, or give both an id column."
-        )
-
-
-def _refuse_repeats(name: str, ids: list[str]) -> None:
-    if len(set(ids)) < len(ids):
-        repeated = [row for row, count in Counter(ids).items() if count > 1]
-        raise InputError(
-            f"{name} repeats ids, so its rows cannot be joined: {listed(repeated)}. Make each unique."
-        )

@@ -8,7 +8,7 @@ import numpy as np
 
 from sumkit.analysis.evaluate.comparison import resamples_for
 from sumkit.analysis.evaluate.examples import ExamplePicker
-from sumkit.analysis.evaluate.outside import listed
+from sumkit.analysis.evaluate.pairing import listed
 from sumkit.analysis.evaluate.results import Results
 from sumkit.analysis.evaluate.scoring import Scoring
 from sumkit.data.dataset import Dataset
