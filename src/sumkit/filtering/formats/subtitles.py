@@ -7,7 +7,7 @@ from sumkit.filtering.outline import CONTEXT, MUTE, WHOLE, Outline
 _TIME = r"\d{1,2}:\d\d?(?::\d\d?)?(?:[.,]\d{1,3})?"
 _TIMING = rf"{_TIME} +--> +{_TIME}"
 _CUE = re.compile(
-    rf"\n(?P<header>(?:(?<=[\n]\n).{{1,80}}\n|\d+\r?\n)?{_TIMING}.*)"
+    rf"\n(?P<header>(?:(?<=[\n]\n)[^\s\0].{{0,79}}\n|\d+\r?\n)?{_TIMING}.*)"
     rf"(?:\n(?!(?:\d+\r?\n)?{_TIMING})[^\S\n]*\S.*)*"
 )
 

@@ -30,8 +30,10 @@ _HEARING_LABEL = re.compile(
 )
 # "Ana Ruiz" or "Ana Ruiz -- Treasurer" on a line of its own, or "Ana Ruiz - " before her words.
 _BARE_LABEL = re.compile(
-    r"""\n[ \t]*+(?P<label> (?P<name>[^\W\d_a-z][\w.'’-]{0,20}+(?:\ [^\W_a-z][\w.'’-]{0,20}+){0,3}+)(?<!\.)
-    (?: (?:(?:,|\ [-–—]{1,2})\ [^\n]{0,100}[^\s.!?,;:"”])? (?=[ \t\r]*\n) | \ [-–—](?=\ ) ))""",
+    r"""\n[ \t]*+(?P<label>
+    (?P<name>[^\W\d_a-z][\w.'’-]{0,20}+(?P<surname>\ [^\W_a-z][\w.'’-]{0,20}+){0,3}+)(?<!\.)
+    (?: (?:(?:(?(surname),|(?!))|\ [-–—]{1,2})\ [^\n]{0,100}[^\s.!?,;:"”])? (?=[ \t\r]*\n)
+      | \ [-–—](?=\ ) ))""",
     re.VERBOSE,
 )
 _MOST_LINES_A_QUESTION = 40
