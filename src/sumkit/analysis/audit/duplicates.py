@@ -101,10 +101,10 @@ def link_rows(parents: Ints, partners: Ints) -> Ints:
 
 @kernel
 def equal_bytes(sketches: Ints, one: int, other: int) -> int:
-    equal = 0
-    for slot in range(SKETCH_BYTES):
-        equal += sketches[one, slot] == sketches[other, slot]
-    return equal
+    equal, left, right = np.uint8(0), sketches[one], sketches[other]
+    for slot in range(len(left)):  # A one-byte sum lets a vector take 32 slots at a time.
+        equal = np.uint8(equal + (left[slot] == right[slot]))
+    return int(equal)
 
 
 @kernel
