@@ -11,7 +11,7 @@ from sumkit.filtering.formats import read_outline
 from sumkit.filtering.outline import CONTEXT, WHOLE, Outline
 from sumkit.filtering.references import open_with_yes_or_no, refer_back
 from sumkit.jit import Bools, Ints, kernel
-from sumkit.text import Spans, Texts, Words, split_words
+from sumkit.text import Texts, Words, split_words
 from sumkit.text.characters import CLOSER, SPACE, STOP, WIDE_STOP
 from sumkit.text.sentences import sentence_openings, spans_opening_at
 
@@ -63,13 +63,13 @@ def _build(text: str, outline: Outline, part_starts: list[int], language: str | 
         _assign_governors(units.starts, scopes[np.lexsort((-scopes[:, 1], scopes[:, 0]))], requires)
     parts = np.append(units.starts.searchsorted(part_starts), len(units))
     words = split_words(texts)
-    _link_neighbours(texts, words, units, roles, requires, outline)
 
     emphasis = np.ones(len(units))
     for position, factor in outline.emphasis:
         emphasis[units.starts.searchsorted(position) - 1] = factor
 
     document = Document(texts, words.stemmed(), units, roles, requires, emphasis, parts)
+    _link_neighbours(document, words, outline)
     run_on = (units.ends - units.starts > _RUN_ON) & (roles == 0)
     return document.cut(run_on * _PIECE) if run_on.any() else document
 
@@ -91,12 +91,11 @@ def _open_margins(text: str, margins: list[tuple[int, int]], openings: Bools) ->
     return marks
 
 
-def _link_neighbours(
-    texts: Texts, words: Words, units: Spans, roles: Ints, requires: Ints, outline: Outline
-) -> None:
-    content = np.flatnonzero(roles & CONTEXT == 0)
+def _link_neighbours(document: Document, words: Words, outline: Outline) -> None:
+    """Fill in which units require the one before or after. `words` are not stemmed."""
+    texts, units, roles, requires = document.texts, document.units, document.roles, document.requires
+    content, word_offsets = np.flatnonzero(document.is_content), document.word_offsets
     earlier, later = content[:-1], content[1:]
-    word_offsets = words.grouped_by(units)
     leans = refer_back(texts, words, word_offsets, later)
     headings = np.cumsum(roles == CONTEXT | WHOLE)
     together = headings[earlier] == headings[later]  # a heading in between makes a fresh start
@@ -108,9 +107,8 @@ def _link_neighbours(
     replies = together & ((endings == ord("?")) | (endings == ord("？")))
     if replies.any():  # "Should we sell?" and "No." mean nothing apart.
         is_brief = np.diff(word_offsets)[later] <= _MOST_REPLY_WORDS
-        replies &= (~same_turn & (is_brief | outline.is_interview)) | open_with_yes_or_no(
-            words, word_offsets, later
-        )
+        is_answer = ~same_turn & (is_brief | outline.is_interview)
+        replies &= is_answer | open_with_yes_or_no(words, word_offsets, later)
         announces, leans = announces | replies, leans | replies
     requires[earlier[announces], AFTER] = later[announces]
     if outline.timed:
