@@ -8,7 +8,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
-from sumkit.analysis.audit.faults import DROPPED_BY_DEFAULT, FAULTS, earlier_copies, own_faults
+from sumkit.analysis.audit.faults import (
+    DROPPED_BY_DEFAULT,
+    FAULTS,
+    earlier_copies,
+    earlier_near_copies,
+    own_faults,
+)
 from sumkit.analysis.audit.measures import MEASURES, check_measure
 from sumkit.analysis.audit.survey import Survey
 from sumkit.data.writers import Writer
@@ -72,8 +78,10 @@ def judge(survey: Survey, rules: Rules, cleaned: int) -> Verdicts:
         if fault in rules.faults:
             if fault == "leak":
                 others = _better_placed(survey, ~rejected, cleaned)
+            elif fault == "duplicate":
+                others = earlier_copies(survey, ~rejected)
             else:
-                others = earlier_copies(survey, ~rejected, near=fault == "near_duplicate")
+                others = earlier_near_copies(survey, ~rejected)
             reasons[fault] = (others >= 0) & (same_as < 0) & ~held_out
             same_as[reasons[fault]] = others[reasons[fault]]
             rejected |= reasons[fault]

@@ -50,14 +50,17 @@ def _canned(survey: Survey) -> Bools:
     return documents[summaries] >= CANNED_DOCUMENTS
 
 
-def earlier_copies(survey: Survey, among: Bools | None = None, *, near: bool) -> Ints:
+def earlier_copies(survey: Survey, among: Bools | None = None) -> Ints:
     """For each row, an earlier row of its split with the same document, or -1. Only `among` rows count."""
-    if near:
-        counted = np.ones(len(survey), np.bool_) if among is None else among
-        return reduce(np.maximum, (survey.likeness.earlier(own, counted) for own in _each_split(survey)))
     documents = first_rows(survey.values["document_hash"])
     firsts = first_rows(documents * len(survey.sources) + survey.splits, among)
     return np.where((firsts < np.arange(len(survey))) & (survey.values["document_words"] > 0), firsts, -1)
+
+
+def earlier_near_copies(survey: Survey, among: Bools | None = None) -> Ints:
+    """The same, for a document that is equal or nearly equal."""
+    counted = np.ones(len(survey), np.bool_) if among is None else among
+    return reduce(np.maximum, (survey.likeness.earlier(own, counted) for own in _each_split(survey)))
 
 
 def copies_elsewhere(survey: Survey) -> Ints:
@@ -71,8 +74,8 @@ def _each_split(survey: Survey) -> Iterator[Bools]:
 
 def find_faults(survey: Survey) -> tuple[dict[str, Bools], dict[str, Ints]]:
     """A flag for each row and fault; and for the faults that take two rows, the other row."""
-    exact = earlier_copies(survey, near=False)
-    near = np.where(exact < 0, earlier_copies(survey, near=True), -1)
+    exact = earlier_copies(survey)
+    near = np.where(exact < 0, earlier_near_copies(survey), -1)
     others = {"duplicate": exact, "near_duplicate": near, "leak": copies_elsewhere(survey)}
     flags = own_faults(survey) | {name: rows >= 0 for name, rows in others.items()}
     return {name: flags[name] for name in FAULTS}, others
