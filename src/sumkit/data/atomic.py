@@ -27,6 +27,11 @@ def check_outputs(paths: Iterable[PathLike], inputs: Iterable[PathLike] = ()) ->
             raise InputError(f"{path} is an input, and inputs are never overwritten. Choose another output.")
 
 
+def check_folder(path: PathLike) -> None:
+    if Path(path).resolve().is_file():
+        raise InputError(f"{path} is a file, but this output is a folder. Choose another name.")
+
+
 @contextmanager
 def atomic_file(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
     """Yield a temporary path, which becomes `path` if the block ends without an error."""
@@ -58,9 +63,8 @@ def atomic_folder(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Iterato
 
     If `path` exists, files of the same name are replaced and all others are left alone.
     """
+    check_folder(path)
     target = Path(path).resolve()
-    if target.is_file():
-        raise InputError(f"{path} is a file, but this output is a folder. Choose another name.")
     temporary = _temporary_beside(target / "new" if target.exists() else target)
     try:
         temporary.mkdir()

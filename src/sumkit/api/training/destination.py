@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sumkit.data.atomic import check_outputs
+from sumkit.data.atomic import check_folder, check_outputs
 from sumkit.errors import InputError
 from sumkit.stored import read_manifest
 
@@ -11,8 +11,7 @@ _REPLACED = ("README.md", "config.json", "model.safetensors", "tokenizer.json", 
 
 def check_destination(folder: Path, method: str, inputs: list[Path]) -> None:
     """Only an earlier result of the same method is replaced."""
-    if folder.is_file():
-        raise InputError(f"{folder} is a file, but this output is a folder. Choose another name.")
+    check_folder(folder)
     check_outputs([folder / name for name in _REPLACED], inputs)
     earlier, _ = read_manifest(folder)
     if earlier not in (None, method):
