@@ -76,9 +76,8 @@ def _mark_superscripts(page: Any) -> None:
 def _repeat_merged_cells(page: Any, name: str) -> None:
     """Markdown has no cell that spans rows, and without it the rows below would shift to the left."""
     added = 0
-    for section in {
-        id(cell.parent.parent): cell.parent.parent for cell in page.select("tr > [rowspan]")
-    }.values():
+    sections = {id(cell.parent.parent): cell.parent.parent for cell in page.select("tr > [rowspan]")}
+    for section in sections.values():
         above: dict[int, tuple[Any, int]] = {}  # by column: a cell, and the last row that it reaches
         for number, row in enumerate(section.find_all("tr", recursive=False)):
             own, cells, column = row.find_all(["td", "th"], recursive=False)[::-1], [], 0

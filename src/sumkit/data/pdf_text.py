@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 from sumkit.data.decoding import replace_surrogates
 from sumkit.errors import InputError, require
 
-_SPLIT_WORD = re.compile(
-    r"(\w{0,40}+)[\x02\ufffe](?=(\w{0,40}))"
-)  # PDFium's mark for a hyphen that ends a line
+# PDFium's mark for a hyphen that ends a line, with the letters on either side.
+_SPLIT_WORD = re.compile(r"(\w{0,40}+)[\x02\ufffe](?=(\w{0,40}))")
 _COMPOUND = re.compile(r"\b(?=(\w{1,40}+-\w{1,40}))")
 _ITEM = re.compile(r"[•◦▪*–-]|\w{1,2}[.)] ")
 # A sentence runs on over a paragraph or page break if no stop comes before it and a small letter after it.

@@ -19,6 +19,7 @@ class Joiner:
         self._lines = np.cumsum(document.breaks >= NEW_LINE).tolist()
         self._paragraphs = np.cumsum(document.breaks == NEW_PARAGRAPH).tolist()
         self._quote_marks = np.where(document.is_quoted, document.requires[:, GOVERNOR], -1).tolist()
+        # One character is found far faster than two.
         self._newline = "\r\n" if "\r" in self._text and "\r\n" in self._text else "\n"
 
     def unit(self, unit: int) -> str:

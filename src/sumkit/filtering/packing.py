@@ -106,7 +106,7 @@ class Packer:
                 cost = sum([self._insert(chosen, member) for member in group])
                 if cost <= room:
                     spent += cost
-                    for member in group:
+                    for member in group:  # quicker than indexing by so short a list
                         kept[member] = True
                     continue
                 for member in group:

@@ -46,9 +46,8 @@ def read_markdown(outline: Outline) -> None:
             underlined_prose = token.markup[0] != "#" and (last - first > 2 or ".\n" in view[start:end])
             if end - start <= _LONGEST_HEADING and not underlined_prose:
                 blocks.append((start, end, CONTEXT | WHOLE))
-                headings.append(
-                    (start, end, int(token.tag[1]) + (view[end - 4 : end] == "~~~~" and token.markup == "-"))
-                )
+                has_tilde_rule = token.markup == "-" and view[end - 4 : end] == "~~~~"
+                headings.append((start, end, 3 if has_tilde_rule else int(token.tag[1])))
         elif token.type == "table_open":
             header, (_, header_end) = first, outline.trimmed(start, lines[first + 2])
             blocks.append((start, header_end, CONTEXT | WHOLE))
