@@ -14,8 +14,8 @@ import subprocess
 import numpy as np
 from harness import corpus, print_table, seconds
 
-from sumkit.api.bertscore import DEFAULT_MODEL, bertscore_systems
 from sumkit.hub import find_file
+from sumkit.measures.bertscore import DEFAULT_MODEL, bertscore_systems
 from sumkit.models.checkpoint import Checkpoint
 
 SYSTEMS = ("M22", "M23", "M17", "M0")

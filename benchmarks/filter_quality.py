@@ -14,8 +14,8 @@ from sumkit.filtering.coverage.model import built_in_model
 from sumkit.filtering.document import Document
 from sumkit.filtering.reading import parse_document
 from sumkit.filtering.retention import Oracle, retention
-from sumkit.filtering.tokens import token_counter
 from sumkit.text import Texts, split_sentences, split_words
+from sumkit.text.tokens import token_counter
 
 BUDGETS = {
     "wikihow/validation": 256,

@@ -12,7 +12,7 @@ from pathlib import Path
 from harness import command, corpus, corpus_path, long_pairs, print_table, seconds
 
 import sumkit
-from sumkit.filtering.tokens import token_counter
+from sumkit.text.tokens import token_counter
 
 LLMLINGUA = """
 import json, sys, time, types, tiktoken

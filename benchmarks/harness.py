@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from sumkit.filtering.tokens import token_counter
-from sumkit.metrics.significance import bootstrap_interval
+from sumkit.measures.significance import bootstrap_interval
+from sumkit.text.tokens import token_counter
 
 
 def corpus_path(name: str) -> Path:

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from sumkit.filtering.tokens import token_counter
 from sumkit.text import Texts, split_sentences
+from sumkit.text.tokens import token_counter
 
 KINDS = ["rouge1", "rouge2", "rougeL", "rougeLsum"]
 _WORDS = re.compile(r"[^\W\d_]+")

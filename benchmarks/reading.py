@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from harness import corpus_path, print_table, seconds
 
-from sumkit.data.columns import find_columns
-from sumkit.data.sources import open_dataset
-from sumkit.data.writers import open_writer
+from sumkit.datasets.columns import find_columns
+from sumkit.datasets.sources import open_dataset
+from sumkit.datasets.writers import open_writer
 
 PANDAS = {
     "parquet": pd.read_parquet,

@@ -13,7 +13,7 @@ import numpy as np
 from harness import corpus, print_table, seconds
 
 import sumkit
-from sumkit.metrics.significance import bootstrap_interval
+from sumkit.measures.significance import bootstrap_interval
 
 MODEL = "facebook/bart-large-cnn"
 

@@ -13,7 +13,7 @@ from built_in_filter import unseen_by
 from harness import long_pairs, print_table, with_interval
 
 import sumkit
-from sumkit.metrics.significance import paired_test
+from sumkit.measures.significance import paired_test
 
 SPLITS = [
     "wikihow/test",

@@ -22,10 +22,10 @@ import transformers
 from harness import corpus, long_pairs, peak_megabytes, print_table, seconds
 
 import sumkit
-from sumkit.data.ragged import Ragged, pack
-from sumkit.models.puretext import PureText
-from sumkit.models.training.summarizer import SummarizerMethod
-from sumkit.models.training.trainer import build_trainer
+from sumkit.filtering.puretext import PureText
+from sumkit.jobs.ragged import Ragged, pack
+from sumkit.training.summarizer import SummarizerMethod
+from sumkit.training.trainer import build_trainer
 
 SOURCE_LIMIT, TARGET_LIMIT = 1024, 128
 

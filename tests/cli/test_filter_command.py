@@ -11,9 +11,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import sumkit
-from sumkit.api.processing.tasks import Filtering
 from sumkit.errors import InputError
-from sumkit.filtering.tokens import token_counter
+from sumkit.summarizing.processing.tasks import Filtering
+from sumkit.text.tokens import token_counter
 
 SENTENCES = [
     "The old bridge in Zürich closed on Monday after an inspection.",

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from sumkit import Filter, SumkitError
-from sumkit.filtering.tokens import token_counter
 from sumkit.hub import find_file
+from sumkit.text.tokens import token_counter
 
 BART, T5, MINILM = "facebook/bart-large-cnn", "google-t5/t5-small", "sentence-transformers/all-MiniLM-L6-v2"
 SCORERS = ["coverage", "lead", "head-tail", "random"]

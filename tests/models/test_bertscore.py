@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import sumkit
-from sumkit.api.bertscore import bertscore_systems
 from sumkit.errors import InputError, ModelError
+from sumkit.measures.bertscore import bertscore_systems
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")

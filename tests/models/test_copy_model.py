@@ -6,12 +6,12 @@ import torch
 import transformers
 
 import sumkit
-from sumkit.data.ragged import Ragged, pack
+from sumkit.jobs.ragged import Ragged, pack
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.copy_model import with_copy_head
 from sumkit.models.loading import load_generator
-from sumkit.models.training.summarizer import SummarizerMethod
-from sumkit.models.training.trainer import collate
+from sumkit.training.summarizer import SummarizerMethod
+from sumkit.training.trainer import collate
 
 families = pytest.mark.parametrize("kind", ["bart", "pegasus", "t5"])
 INPUTS = ("input_ids", "attention_mask", "labels")

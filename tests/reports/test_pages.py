@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import sumkit
-from sumkit.reports.selection_page import selection_page
+from sumkit.filtering.page import selection_page
 
 NEWS = Path(__file__).parents[2] / "examples" / "news.jsonl"
 ROWS = {row["id"]: row for row in map(json.loads, NEWS.read_text().splitlines())}

@@ -1,14 +1,14 @@
-"""The `sumkit` command. Command modules import the library inside their functions, to keep --help fast."""
+"""The `sumkit` command. Its modules import only option declarations, which keeps --help fast."""
 
 import logging
 import sys
-from typing import Annotated
 
-import typer
+import click
 
 import sumkit
 from sumkit.cli.audit import audit_command
 from sumkit.cli.clean import clean_command
+from sumkit.cli.command import with_flags
 from sumkit.cli.evaluate import evaluate_command
 from sumkit.cli.filter import filter_command
 from sumkit.cli.split import split_command
@@ -17,45 +17,54 @@ from sumkit.cli.summarize import summarize_command
 from sumkit.cli.train import train_app
 from sumkit.errors import SumkitError
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command("summarize")(summarize_command)
-app.command("filter")(filter_command)
-app.command("audit")(audit_command)
-app.command("clean")(clean_command)
-app.command("split")(split_command)
-app.command("evaluate")(evaluate_command)
-app.command("study")(study_command)
-app.add_typer(train_app, name="train")
+_COMMANDS = {
+    "summarize": summarize_command,
+    "filter": filter_command,
+    "audit": audit_command,
+    "clean": clean_command,
+    "split": split_command,
+    "evaluate": evaluate_command,
+    "study": study_command,
+    "train": train_app,
+}
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"sumkit {sumkit.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(sumkit.__version__, message="sumkit %(version)s", help="Print the version.")
+def app() -> None:
     """Filter, summarize, audit and evaluate long text for summarization models."""
+
+
+class _FlagFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return with_flags(super().format(record))
 
 
 def main() -> None:
     """Run the command. The library's notes go to standard error, and a user's mistake is one message."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(_FlagFormatter())
     logger = logging.getLogger("sumkit")
-    logger.addHandler(logging.StreamHandler())
+    logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     logger.propagate = False
     try:
+        for name, found in _COMMANDS.items():
+            if isinstance(found, click.Command):
+                app.add_command(found)
+            elif sys.argv[1:2] == [name]:
+                _run_with_typer(name, found)
         app(prog_name="sumkit")
     except (SumkitError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {with_flags(str(error))}")
+
+
+def _run_with_typer(name: str, found: object) -> None:
+    """For the commands whose options are not declared yet."""
+    import typer
+
+    if not isinstance(old := found, typer.Typer):
+        old = typer.Typer(add_completion=False, rich_markup_mode=None)
+        old.command()(found)  # type: ignore[type-var]
+    old.pretty_exceptions_enable = False
+    old(sys.argv[2:], prog_name=f"sumkit {name}")

@@ -80,7 +80,7 @@ def evaluate_command(
     ray: options.Ray = None,
 ) -> None:
     """Score and compare systems: quality, copying, and whether they really differ."""
-    from sumkit.api.evaluate import evaluate
+    from sumkit.evaluation.evaluate import evaluate
 
     rules: dict[str, Any] = {"words": words, "sentences": sentences}  # The library checks them.
     result = evaluate(

@@ -89,7 +89,7 @@ def _run(train: Callable[..., Any], shared: dict[str, Any], **own: Any) -> None:
     if as_json:
         print(json.dumps(result.to_dict()))
     elif hasattr(result, "trials"):
-        from sumkit.reports.filter_card import trial_text
+        from sumkit.training.filter_card import trial_text
 
         print(trial_text(result, color=sys.stdout.isatty()))
     else:

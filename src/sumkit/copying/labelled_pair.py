@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sumkit.copying.labels import label_scores
-from sumkit.data.ragged import Example
 from sumkit.jit import Floats, Ints
+from sumkit.jobs.ragged import Example
 
 
 class PlacedFragment(NamedTuple):

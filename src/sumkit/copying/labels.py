@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sumkit.copying.matching import Match, Side, match_pairs
-from sumkit.data.ragged import Example
 from sumkit.errors import InputError
 from sumkit.jit import Ints, kernel
-from sumkit.metrics.batch import Batch
+from sumkit.jobs.ragged import Example
+from sumkit.measures.batch import Batch
 from sumkit.text.subwords import Subwords
 
 FORMS = ("aligned", "paper")

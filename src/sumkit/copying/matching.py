@@ -7,9 +7,9 @@ import numpy as np
 
 from sumkit.copying.cover import minimum_cover
 from sumkit.jit import Floats, Ints, kernel
-from sumkit.metrics.batch import Batch
-from sumkit.metrics.extractivity import Extractivity
-from sumkit.metrics.ngrams import chain_names, clipped_overlap, name_longer, name_words
+from sumkit.measures.batch import Batch
+from sumkit.measures.extractivity import Extractivity
+from sumkit.measures.ngrams import chain_names, clipped_overlap, name_longer, name_words
 
 
 class Side(NamedTuple):

@@ -12,9 +12,9 @@ from sumkit.filtering.outline import CONTEXT
 from sumkit.filtering.packing import Packed, Packer
 from sumkit.filtering.scorers import Lead, Scorer
 from sumkit.filtering.selection import Sentence
-from sumkit.filtering.tokens import TokenCounter
 from sumkit.jit import Floats, Ints
 from sumkit.text import Spans
+from sumkit.text.tokens import TokenCounter
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from sumkit.filtering.document import SAME_LINE, Document, missing_for
 from sumkit.filtering.joining import Joiner
 from sumkit.filtering.outline import WHOLE
 from sumkit.filtering.scorers import Ranking
-from sumkit.filtering.tokens import TokenCounter
 from sumkit.jit import Ints
+from sumkit.text.tokens import TokenCounter
 
 # Room that is left once a better sentence has been passed over is not filled with scraps such as "Mm-hmm."
 _FEWEST_FILLER_WORDS = 5

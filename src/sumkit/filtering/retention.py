@@ -10,7 +10,7 @@ from sumkit.filtering.coverage.terms import find_terms, terms_shared_with
 from sumkit.filtering.document import Document
 from sumkit.filtering.scorers import Ranking
 from sumkit.jit import Floats, Ints
-from sumkit.metrics.rouge import rouge
+from sumkit.measures.rouge import rouge
 
 
 def retention(*, kept: Sequence[str], references: Sequence[str]) -> Floats:

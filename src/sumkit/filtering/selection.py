@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
-from sumkit.filtering.tokens import TokenCounter
+from sumkit.text.tokens import TokenCounter
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from sumkit.jit import Bools
-from sumkit.metrics.batch import Batch
-from sumkit.metrics.rouge import Rouge
+from sumkit.measures.batch import Batch
+from sumkit.measures.rouge import Rouge
 
 LABEL_MEASURES = {"f1": "rouge1", "precision": "rouge1_precision", "recall": "rouge1_recall"}
 

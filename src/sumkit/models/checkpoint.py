@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from sumkit.errors import InputError, ModelError
-from sumkit.filtering.tokens import TokenCounter, subword_definition, token_counter
 from sumkit.hub import find_file
 from sumkit.stored import MANIFEST, read_manifest
 from sumkit.text.subwords import Subwords
+from sumkit.text.tokens import TokenCounter, subword_definition, token_counter
 
 OWN_FILTER = "filter"
 COPY_SUFFIX = "-copy"

@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass, fields, replace
-from numbers import Integral, Real
 from typing import Any
 
 from sumkit.errors import InputError
+from sumkit.options import check_number
 
 # A summary's words are a little longer than its document's, and its last sentence may be dropped.
 _WORD_MARGIN = 1.15
@@ -90,21 +90,6 @@ class Lengths:
         if decoding.min_new_tokens <= limit:
             return decoding
         return replace(decoding, min_new_tokens=limit // _LENGTH_STEP * _LENGTH_STEP)
-
-
-def check_number(
-    name: str, value: Any, *, at_least: float = -math.inf, at_most: float = math.inf, whole: bool = True
-) -> None:
-    """Refuse a setting that is outside its range. None, which means "not set", passes."""
-    if value is None:
-        return
-    if isinstance(value, bool) or not isinstance(value, Integral if whole else Real):
-        raise InputError(f"{name} is {value!r}, but it must be a {'whole ' if whole else ''}number.")
-    if not math.isfinite(value):
-        raise InputError(f"{name} is {value}, but it must be finite.")
-    if not at_least <= float(value) <= at_most:
-        bound = f"at least {at_least:g}" if value < at_least else f"at most {at_most:g}"
-        raise InputError(f"{name} is {value}, but it must be {bound}.")
 
 
 def checked_options(**options: Any) -> dict[str, Any]:

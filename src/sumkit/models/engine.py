@@ -9,7 +9,8 @@ from typing import NamedTuple, Protocol
 
 from sumkit.errors import InputError, require
 from sumkit.models.checkpoint import Checkpoint
-from sumkit.models.decoding import Decoding, check_number
+from sumkit.models.decoding import Decoding
+from sumkit.options import check_number
 from sumkit.parallel import worker_count
 
 PRECISIONS = {"ctranslate2": ("int8", "float32"), "torch": ("float32", "bfloat16", "float16")}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sumkit.data.decoding import replace_surrogates
+from sumkit.documents.decoding import replace_surrogates
 from sumkit.errors import InputError
 from sumkit.jit import Ints
 from sumkit.models.checkpoint import Checkpoint

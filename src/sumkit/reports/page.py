@@ -7,7 +7,7 @@ from hashlib import sha256
 from importlib.resources import files
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from sumkit import __version__
@@ -16,7 +16,7 @@ CHART_SCRIPTS = ("vendor/chart.umd.min.js", "charts.js")
 
 
 def render_page(template: str, *, title: str, scripts: Sequence[str] = (), **context: Any) -> str:
-    """Render a template that extends base.html. `scripts` names files of assets/, such as CHART_SCRIPTS."""
+    """Render a feature's template, such as auditing/page.html. `scripts` names files of assets/."""
     style, sources = _asset("page.css"), [_asset(name) for name in scripts]
     allowed_scripts = " ".join(map(_fingerprint, sources)) or "'none'"
     policy = (
@@ -29,7 +29,7 @@ def render_page(template: str, *, title: str, scripts: Sequence[str] = (), **con
 
 @cache
 def _environment() -> Environment:
-    loader = PackageLoader("sumkit.reports")
+    loader = ChoiceLoader([PackageLoader("sumkit.reports"), PackageLoader("sumkit", ".")])
     return Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sumkit.data.documents import read_document
+from sumkit.documents.reading import read_document
 from sumkit.errors import InputError, SumkitError
 
 _REQUIRED: Any = object()

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sumkit.analysis.evaluate.measures import named
 from sumkit.copying.labels import check_form
+from sumkit.evaluation.measures import named
 from sumkit.reports.tables import Cell, Rows, Table, number
 from sumkit.studies.config import Section
 from sumkit.studies.fine_tuning import FineTuning, Pooled, short_name

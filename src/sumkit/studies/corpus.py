@@ -10,13 +10,13 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sumkit.analysis.filter_trial import Pair
-from sumkit.api.training.pairs import Data, lot_of
-from sumkit.data.columns import find_columns
-from sumkit.data.sources import open_dataset
-from sumkit.data.writers import open_writer
+from sumkit.datasets.columns import find_columns
+from sumkit.datasets.sources import open_dataset
+from sumkit.datasets.writers import open_writer
 from sumkit.errors import InputError
 from sumkit.studies.config import Section
+from sumkit.training.filter_trial import Pair
+from sumkit.training.pairs import Data, lot_of
 
 _SCHEMA = pa.schema([("document", pa.string()), ("summary", pa.string())])
 _ROWS_AT_ONCE = 1000

@@ -4,11 +4,11 @@ from itertools import compress
 
 import numpy as np
 
-from sumkit.analysis.audit.survey import find_sources, survey
-from sumkit.analysis.evaluate.measures import named
-from sumkit.analysis.split import by_rank
-from sumkit.data.runner import Runner
-from sumkit.data.sources import open_dataset
+from sumkit.auditing.assignment import by_rank
+from sumkit.auditing.survey import find_sources, survey
+from sumkit.datasets.sources import open_dataset
+from sumkit.evaluation.measures import named
+from sumkit.jobs.runner import Runner
 from sumkit.reports import charts
 from sumkit.reports.tables import Cell, number
 from sumkit.studies.config import Section

@@ -6,21 +6,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sumkit.analysis.evaluate.comparison import ALPHA
-from sumkit.analysis.evaluate.measures import named
-from sumkit.api.filter import Budget, Filter, parse_budget
-from sumkit.api.scorers import open_scorer
-from sumkit.api.summarizer import EXTRACTIVE, Summarizer
-from sumkit.data.journal import state_of
-from sumkit.metrics.scores import Columns
-from sumkit.metrics.significance import bootstrap_interval, holm, paired_test
-from sumkit.models.decoding import check_number
+from sumkit.evaluation.comparison import ALPHA
+from sumkit.evaluation.measures import named
+from sumkit.filtering.filter import Budget, Filter, parse_budget
+from sumkit.filtering.named_scorers import open_scorer
+from sumkit.jobs.journal import state_of
+from sumkit.measures.scores import Columns
+from sumkit.measures.significance import bootstrap_interval, holm, paired_test
 from sumkit.models.engine import Runtime
+from sumkit.options import check_number
 from sumkit.reports import charts
 from sumkit.reports.tables import Cell, Rows, Table, number
 from sumkit.studies.config import Section
 from sumkit.studies.lab import SET_BY_STUDY, Lab, TrainingPlan
 from sumkit.studies.report import Comparison, Study
+from sumkit.summarizing.summarizer import EXTRACTIVE, Summarizer
 from sumkit.text.lexicon import lexicon
 
 CONTROLS = ("lead", "head-tail", "random")

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from sumkit.api.bertscore import resolve
-from sumkit.api.summarizer import Summarizer
-from sumkit.data.journal import state_of
-from sumkit.metrics.scores import Columns
+from sumkit.jobs.journal import state_of
+from sumkit.measures.bertscore import resolve
+from sumkit.measures.scores import Columns
 from sumkit.reports.tables import Cell, number
 from sumkit.studies.config import Section
 from sumkit.studies.corpus import Split
 from sumkit.studies.lab import SET_BY_STUDY, Lab, TrainingPlan
 from sumkit.studies.report import Study
+from sumkit.summarizing.summarizer import Summarizer
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sumkit.api.evaluate import evaluate
-from sumkit.api.summarizer import Summarizer
-from sumkit.api.training.functions import check_training, train_by_method
-from sumkit.data.journal import Journal, fingerprint, state_of
-from sumkit.metrics.scores import Columns
+from sumkit.evaluation.evaluate import evaluate
+from sumkit.jobs.journal import Journal, fingerprint, state_of
+from sumkit.measures.scores import Columns
 from sumkit.progress import progress
 from sumkit.stored import MANIFEST
 from sumkit.studies.config import Section
 from sumkit.studies.corpus import Corpus, Split
+from sumkit.summarizing.summarizer import Summarizer
+from sumkit.training.functions import check_training, train_by_method
 
 logger = logging.getLogger("sumkit")
 

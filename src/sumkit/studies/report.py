@@ -10,13 +10,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from sumkit.analysis.evaluate.comparison import Difference, Estimate, Systems, compare, estimate, printed
-from sumkit.analysis.evaluate.measures import Measure
-from sumkit.data.atomic import write_text
-from sumkit.data.writers import open_writer
+from sumkit.datasets.writers import open_writer
+from sumkit.evaluation.comparison import Difference, Estimate, Systems, compare, estimate, printed
+from sumkit.evaluation.measures import Measure
+from sumkit.evaluation.tables import shown
+from sumkit.outputs import write_text
 from sumkit.reports import tables
 from sumkit.reports.charts import Chart, intervals
-from sumkit.reports.evaluation_tables import shown
 from sumkit.reports.page import CHART_SCRIPTS, render_page
 from sumkit.reports.tables import Cell, Rows, Table
 
@@ -126,7 +126,7 @@ class Study:
         write_text(folder / "tables.tex", "\n".join(map(tables.to_latex, self.tables)))
         write_text(
             folder / "report.html",
-            render_page("study.html", title=self.title, scripts=CHART_SCRIPTS, study=self),
+            render_page("studies/page.html", title=self.title, scripts=CHART_SCRIPTS, study=self),
         )
         schema = pa.schema([("system", pa.string()), ("row", pa.int64()), ("prediction", pa.string())])
         with open_writer(folder / "summaries.parquet", schema) as writer:

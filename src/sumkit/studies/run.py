@@ -3,10 +3,10 @@
 from contextlib import closing
 from pathlib import Path
 
-from sumkit.data.atomic import PathLike
-from sumkit.data.journal import Journal
-from sumkit.data.workspace import workspace
 from sumkit.errors import InputError
+from sumkit.jobs.journal import Journal
+from sumkit.jobs.workspace import workspace
+from sumkit.options import PathLike
 from sumkit.stored import read_manifest, write_manifest
 from sumkit.studies.config import Section
 from sumkit.studies.copying import CopyingStudy

@@ -8,17 +8,7 @@
 Character positions count from the start of the batch: subtract `texts.offsets[i]` to index string i.
 """
 
-from sumkit.text.sentences import split_lines, split_sentences
-from sumkit.text.texts import Spans, Texts
-from sumkit.text.words import Vocabulary, WordRule, Words, split_words
+import lazy_loader
 
-__all__ = [
-    "Spans",
-    "Texts",
-    "Vocabulary",
-    "WordRule",
-    "Words",
-    "split_lines",
-    "split_sentences",
-    "split_words",
-]
+# The names in __init__.pyi load on first use, since --help imports this folder's options.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

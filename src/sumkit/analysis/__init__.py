@@ -1,1 +1,0 @@
-"""Whole-dataset jobs: audit, clean, split and evaluate."""

@@ -1,1 +1,0 @@
-"""The public classes and functions: where a name, a path or a folder becomes an object."""

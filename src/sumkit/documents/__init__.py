@@ -1,0 +1,1 @@
+"""A file's text. Nothing here needs PyArrow."""

@@ -1,0 +1,42 @@
+"""A document's text, with the places that a citation can name."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Self, TypeVar
+
+_Value = TypeVar("_Value")
+
+
+class DocumentText(str):
+    """What `read_document` returns: a string that also knows its pages or times, and what was left unread.
+
+    pages: (offset, page number from 1) where each page or slide starts.
+    times: (offset, seconds) where each caption starts.
+    unread: a phrase for each part that gave no text, such as "page 3 is only an image".
+    """
+
+    pages: Sequence[tuple[int, int]]
+    times: Sequence[tuple[int, float]]
+    unread: Sequence[str]
+
+    def __new__(
+        cls,
+        text: str,
+        pages: Sequence[tuple[int, int]] = (),
+        times: Sequence[tuple[int, float]] = (),
+        unread: Sequence[str] = (),
+    ) -> Self:
+        document = super().__new__(cls, text)
+        document.pages, document.times, document.unread = pages, times, unread
+        return document
+
+    def page_at(self, offset: int) -> int | None:
+        return _value_at(self.pages, offset)
+
+    def time_at(self, offset: int) -> float | None:
+        return _value_at(self.times, offset)
+
+
+def _value_at(starts: Sequence[tuple[int, _Value]], offset: int) -> _Value | None:
+    return starts[max(bisect_right(starts, offset, key=itemgetter(0)) - 1, 0)][1] if starts else None

@@ -1,0 +1,137 @@
+"""An evaluation's page: its tables, plots, and examples with what each system copied highlighted."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from sumkit.evaluation.examples import Example
+from sumkit.evaluation.measures import MEASURES, QUALITY, Measure, named
+from sumkit.evaluation.results import Results
+from sumkit.evaluation.scoring import Scoring
+from sumkit.evaluation.tables import difference_tables, main_tables, measured, shown, slice_tables
+from sumkit.measures.batch import Batch, Column
+from sumkit.measures.scores import Scores
+from sumkit.reports import charts
+from sumkit.reports.highlight import Highlight, highlight
+from sumkit.reports.page import CHART_SCRIPTS, render_page
+
+# Examples are added, in order, until they take this many bytes.
+_EXAMPLE_BYTES = 3_000_000
+_DOCUMENT_CHARACTERS = 16_000
+_SUMMARY_CHARACTERS = 4_000
+_MOST_REFERENCES = 12
+# Nearly every word is somewhere in its document, so marking single ones would mark everything.
+_SHORTEST_FRAGMENT = 2
+_PLOTTED = named("rouge1 rouge2 rougeLsum bertscore words coverage density novel_2grams continuity")
+_BESIDE_SUMMARIES = named("rouge1 rouge2 bertscore coverage density")
+
+
+class _Output(NamedTuple):
+    """One system's summary of one example, and the document as it copies from it."""
+
+    system: str
+    scores: str
+    summary: Markup
+    document: Markup | None
+
+
+def evaluation_page(results: Results) -> str:
+    examples = _examples(results)
+    tables = main_tables(results)
+    return render_page(
+        "evaluation/page.html",
+        title=f"Evaluation on {PurePath(results.name).name}",
+        scripts=[*CHART_SCRIPTS, "highlights.js", "examples.js"],
+        results=results,
+        lede=_lede(results),
+        tables=tables,
+        measures=measured(results, MEASURES),
+        differences=difference_tables(results),
+        difference_charts=_difference_charts(results),
+        charts=_mean_charts(results),
+        slices=slice_tables(results),
+        examples=examples,
+    )
+
+
+def _lede(results: Results) -> str:
+    facts, systems, rows = Scores(results.facts, "").mean, len(results.systems), len(results.ids)
+    lede = f"{systems} system{'s' * (systems > 1)} on {rows:,} row{'s' * (rows > 1)}. "
+    lede += f"On average a reference has {facts['reference_words']:,.0f} words"
+    if (coverage := facts.get("reference_coverage")) is not None:
+        lede += f", with a coverage of {coverage:.0%} in a document of {facts['document_words']:,.0f} words"
+    return lede + "."
+
+
+def _scaled(rows: Mapping[str, Sequence[float]], measure: Measure) -> dict[str, list[float]]:
+    return {name: [value * (100 if measure.share else 1) for value in own[:3]] for name, own in rows.items()}
+
+
+def _mean_charts(results: Results) -> list[charts.Chart]:
+    return [
+        charts.intervals(
+            m.label, _scaled({name: own[m.column] for name, own in results.estimates.items()}, m)
+        )
+        for m in measured(results, _PLOTTED)
+    ]
+
+
+def _difference_charts(results: Results) -> list[charts.Chart]:
+    def chart(measure: Measure) -> charts.Chart:
+        rows = {
+            name: results.differences[name][measure.column] if name != results.baseline else (0, 0, 0)
+            for name in results.rivals
+        }
+        return charts.intervals(measure.label, _scaled(rows, measure), reference=0)
+
+    return [chart(measure) for measure in measured(results, QUALITY)] if len(results.rivals) > 1 else []
+
+
+def _examples(results: Results) -> list[tuple[Example, list[Markup], list[_Output]]]:
+    """Each example with its references and outputs. Many systems or long texts leave room for fewer."""
+    examples: list[tuple[Example, list[Markup], list[_Output]]] = []
+    size = 0
+    limit = max(3_000, min(_DOCUMENT_CHARACTERS, 60_000 // len(results.systems)))
+    for example in results.examples:
+        references = [
+            highlight(text, limit=_SUMMARY_CHARACTERS) for text in example.references[:_MOST_REFERENCES]
+        ]
+        outputs = _outputs(results, example, limit)
+        size += sum(len(text.encode()) for text in references)
+        size += sum(len((output.summary + (output.document or "")).encode()) for output in outputs)
+        if examples and size > _EXAMPLE_BYTES:
+            break
+        examples.append((example, references, outputs))
+    return examples
+
+
+def _outputs(results: Results, example: Example, limit: int) -> list[_Output]:
+    batch = Batch([example.document or ""], *([summary] for summary in example.summaries.values()))
+    outputs = []
+    for (name, summary), column in zip(example.summaries.items(), batch.columns[1:], strict=True):
+        marks = _marks(results.scoring, batch, column) if results.scoring.copying else []
+        values = results.systems[name].columns
+        measures = measured(results, _BESIDE_SUMMARIES)
+        scores = " · ".join(f"{m.label}\u00a0{shown(values[m.column][example.row], m)}" for m in measures)
+        document = None
+        if example.document is not None:
+            document = highlight(example.document, [source for _, source in marks], limit=limit)
+        marked = highlight(summary, [copy for copy, _ in marks], limit=_SUMMARY_CHARACTERS)
+        outputs.append(_Output(name, scores, marked, document))
+    return outputs
+
+
+def _marks(scoring: Scoring, batch: Batch, summary: Column) -> list[tuple[Highlight, Highlight]]:
+    """Each fragment and continuous span, in the summary and in the document."""
+    fragments = scoring.extractivity.score(batch, batch.columns[0], summary).fragments[0]
+    spans = scoring.continuity.score(batch, batch.columns[0], summary).spans[0]
+    long_enough = [fragment for fragment in fragments if fragment.tokens >= _SHORTEST_FRAGMENT]
+    found = [(own[:4], "copied", f"{summary[0]}.{index}") for index, own in enumerate(long_enough)]
+    found += [(own[:4], "span", "") for own in spans]
+    return [
+        (Highlight(start, end, kind, link), Highlight(source_start, source_end, kind, link))
+        for (start, end, source_start, source_end), kind, link in found
+        if start < _SUMMARY_CHARACTERS
+    ]

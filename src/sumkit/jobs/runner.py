@@ -1,0 +1,164 @@
+"""The one runner: every dataset command maps a job over batches of rows, locally or on Ray."""
+
+import hashlib
+import logging
+import multiprocessing
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import pyarrow as pa
+
+from sumkit.datasets.dataset import BATCH_BYTES, BATCH_ROWS, Dataset
+from sumkit.errors import InputError
+from sumkit.jobs.journal import Journal, fingerprint
+from sumkit.jobs.workspace import workspace
+from sumkit.options import PathLike
+from sumkit.parallel import map_in_order, worker_count
+from sumkit.progress import progress
+
+Work = Callable[[pa.RecordBatch, int], Any]
+
+# Less text than this is done before a process could start.
+_BYTES_A_PROCESS = 1 << 21
+
+
+class Job(Protocol):
+    """A frozen, picklable dataclass of settings. They are also its fingerprint for resuming.
+
+    One with a true `holds_the_gil` gets processes if it is large, and one with `can_use_gpu` gets Ray's GPUs.
+    """
+
+    def build(self) -> Work:
+        """Load any model, and return `work(batch, start)`, where `start` rows came before the batch.
+
+        This runs once in each process. Several threads then call `work` at the same time. It returns
+        what a `Journal` can keep.
+        """
+
+
+class Item(NamedTuple):
+    """A batch on its way. `result` is None until the work is done or found in the journal."""
+
+    rows: pa.RecordBatch
+    start: int
+    key: str | None
+    result: Any
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Where jobs run, and where their finished batches are kept."""
+
+    workers: int | None = None
+    ray: str | None = None
+    journal: Journal | None = None
+
+    def map(
+        self,
+        job: Job,
+        dataset: Dataset,
+        label: str = "Working",
+        max_rows: int = BATCH_ROWS,
+        max_bytes: int = BATCH_BYTES,
+    ) -> Iterator[tuple[pa.RecordBatch, int, Any]]:
+        """Yield each batch with its start and its result, in order. Only a few batches are read ahead."""
+        settings = fingerprint(job) if self.journal else None
+        items = self._items(dataset.batches(max_rows, max_bytes), settings)
+        if self.ray is None:
+            done = self._map_locally(job, items)
+        else:
+            from sumkit.jobs.ray_runner import map_on_ray
+
+            done = map_on_ray(job, items, self.ray, self.workers)
+        with progress(label, dataset.num_rows) as advance, closing(done):
+            for item, result in done:
+                if self.journal and item.key and item.result is None:
+                    self.journal.put(item.key, result)
+                advance(item.rows.num_rows)
+                yield item.rows, item.start, result
+
+    def _map_locally(self, job: Job, items: Iterator[Item]) -> Generator[tuple[Item, Any], None, None]:
+        work, workers = job.build(), worker_count(self.workers)
+
+        def run(item: Item) -> tuple[Item, Any]:
+            return item, item.result or work(item.rows, item.start)
+
+        # A pool's own worker may start no processes.
+        may_spawn = workers > 1 and not multiprocessing.current_process().daemon
+        if getattr(job, "holds_the_gil", False) and may_spawn and fingerprint(job):
+            for item in items:  # The first new batch compiles the kernels, once for all the processes.
+                yield run(item)
+                if item.result is None:
+                    break
+            ahead = take_bytes(items, workers * _BYTES_A_PROCESS)
+            size = sum(item.rows.nbytes for item in ahead)
+            items = chain(ahead, items)
+            if (processes := min(size // _BYTES_A_PROCESS, workers)) > 1:
+                from sumkit.jobs.process_runner import map_on_processes
+
+                yield from map_on_processes(job, items, processes)
+                return
+        yield from map_in_order(run, items, workers)
+
+    def _items(self, batches: Iterator[pa.RecordBatch], settings: str | None) -> Iterator[Item]:
+        start, has_resumed = 0, False
+        for rows in batches:
+            key = result = None
+            if self.journal and settings:
+                digest = hashlib.sha256(f"{settings} {start} {rows.schema}".encode())
+                digest.update(as_bytes(rows))
+                result = self.journal.get(key := digest.hexdigest())
+            if result is not None and not has_resumed:
+                has_resumed = True
+                logging.getLogger("sumkit").info("Resuming: rows that an earlier run finished are reused.")
+            yield Item(rows, start, key, result)
+            start += rows.num_rows
+
+
+def take_bytes(items: Iterator[Item], least: int) -> list[Item]:
+    """The next items, until their rows come to `least` bytes."""
+    taken, size = [], 0
+    while size < least and (item := next(items, None)):
+        taken.append(item)
+        size += item.rows.nbytes
+    return taken
+
+
+def as_bytes(rows: pa.RecordBatch) -> pa.Buffer:
+    """A batch as an Arrow stream, which holds its dictionaries too."""
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, rows.schema) as writer:
+        writer.write_batch(rows)
+    return sink.getvalue()
+
+
+def from_bytes(stream: pa.Buffer | bytes) -> pa.RecordBatch:
+    return pa.ipc.open_stream(stream).read_next_batch()
+
+
+@contextmanager
+def cached_runner(workers: int | None, ray: str | None, folder: PathLike | None) -> Iterator[Runner]:
+    """A runner that keeps its finished batches in `folder`, if there is one."""
+    worker_count(workers)
+    if folder is None:
+        yield Runner(workers, ray)
+        return
+    if Path(folder).is_file():
+        raise InputError(f"{folder} is a file, but a cache is a folder. Choose another name.")
+    with closing(Journal(Path(folder) / "batches.sqlite")) as journal:
+        yield Runner(workers, ray, journal)
+
+
+@contextmanager
+def open_runner(workers: int | None, ray: str | None, output: PathLike | None) -> Iterator[Runner]:
+    """A runner for the jobs that make `output`, which resumes where an interrupted run stopped."""
+    is_stream = output is None or Path(output).is_fifo() or Path(output).is_char_device()
+    with (
+        nullcontext() if is_stream or output is None else workspace(output) as folder,
+        cached_runner(workers, ray, folder) as runner,
+    ):
+        yield runner

@@ -1,0 +1,1 @@
+"""From a document of any length to its summary."""

@@ -1,0 +1,1 @@
+"""What writes a summary: one file for each kind of model."""

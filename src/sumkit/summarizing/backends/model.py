@@ -1,0 +1,110 @@
+"""The writer that runs a Hugging Face encoder-decoder or chat model."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sumkit.errors import InputError
+from sumkit.models.checkpoint import Checkpoint
+from sumkit.models.decoding import Decoding, Lengths
+from sumkit.models.engine import Request, Runtime, open_engine
+from sumkit.models.prompts import ChatPrompt, PrefixPrompt
+from sumkit.summarizing.backends.backend import Draft, Window, Writer
+from sumkit.summarizing.endings import count_words
+
+# About one sentence. Given less, a model can only repeat it or invent.
+_FEWEST_TOKENS = 24
+
+
+class ModelWindow(Window):
+    """A model's `window` of tokens, less what its prompt takes."""
+
+    def __init__(self, checkpoint: Checkpoint, prompt: ChatPrompt | PrefixPrompt, window: int) -> None:
+        self._checkpoint, self._prompt, self._window = checkpoint, prompt, window
+        self._subwords, self.counter = checkpoint.subwords, checkpoint.counter
+        self.reads_query = self.reads_gaps = isinstance(prompt, ChatPrompt)
+
+    def room(self, query: str | None) -> int:
+        room = self._window - self._overhead(query)
+        if room < 1:
+            raise InputError(
+                f"The prompt and query take {self._overhead(query):,} of the {self._window:,} tokens that "
+                f"{self._checkpoint.name} reads, which leaves none for the document. Shorten them."
+            )
+        return room
+
+    def size(self, text: str, query: str | None) -> int:
+        return len(self._prompt.ids(text, query)) - self._overhead(query)
+
+    def laid_out(self, filtered: str) -> str:
+        # Encoder-decoders were mostly trained on one line of text, and run words together at a line break.
+        return filtered if self.reads_gaps else " ".join(filtered.split())
+
+    def _overhead(self, query: str | None) -> int:
+        # Measured around a one-token text, since the spaces on either side of nothing would merge.
+        return len(self._prompt.ids("a", query)) - len(self._subwords.plain("a"))
+
+
+class ModelWriter(ModelWindow, Writer):
+    """`raw` applies the same lengths to inputs of any size."""
+
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        runtime: Runtime,
+        options: dict[str, Any],
+        lengths: Lengths,
+        instruction: str | None = None,
+        raw: bool = False,
+    ) -> None:
+        self._lengths, self._raw, is_chat = lengths, raw, not checkpoint.is_encoder_decoder
+        prompt = (
+            ChatPrompt(checkpoint, checkpoint.subwords, instruction, lengths)
+            if is_chat
+            else PrefixPrompt(checkpoint, checkpoint.subwords, instruction)
+        )
+        self._has_warned = False
+        self._decoding = replace(Decoding.saved_in(checkpoint.generation), **options)
+        self._engine = open_engine(checkpoint, runtime, sampling=bool(self._decoding.temperature))
+
+        # A chat model's answer shares the window, so space is set aside at a rate that few scripts exceed.
+        ceiling = checkpoint.window // 2 if is_chat else checkpoint.output_window - 1
+        self._longest = lengths.apply(self._decoding, 4, ceiling).max_new_tokens
+        super().__init__(checkpoint, prompt, checkpoint.window - (self._longest if is_chat else 0))
+
+        # Lengths in words stand in the signature as words, because their tokens vary with the text.
+        stated = replace(lengths, min_words=None, max_words=None).apply(self._decoding, 1, ceiling)
+        parts = [f"model:{checkpoint.name}@{checkpoint.revision}", self._engine.signature, str(stated)]
+        if self._prompt.wording:
+            parts.append(f"prompt:{hashlib.sha256(ascii(self._prompt.wording).encode()).hexdigest()[:8]}")
+        self.signature = "|".join(parts)
+
+    def is_too_short(self, text: str) -> bool:
+        # A page in a script that the model lacks is a single unknown token.
+        size = max(len(self._subwords.plain(text)), count_words(text))
+        return size <= max(self._decoding.min_new_tokens, _FEWEST_TOKENS)
+
+    def write(self, texts: Sequence[str], queries: Sequence[str | None]) -> list[Draft]:
+        self._warn_of_unknown_characters("".join(texts))
+        requests = [self._request(text, query) for text, query in zip(texts, queries, strict=True)]
+        return [Draft(self._subwords.text(ids), ended) for ids, ended in self._engine.generate(requests)]
+
+    def _warn_of_unknown_characters(self, text: str) -> None:
+        if not self._has_warned and (unknown := self._subwords.unknown_characters(text)):
+            self._has_warned = True
+            logging.getLogger("sumkit").warning(
+                "%s cannot read or write some characters of the text, such as %s. If they matter, "
+                "choose a model that has them.",
+                self._checkpoint.name,
+                " ".join(unknown[:10]),
+            )
+
+    def _request(self, text: str, query: str | None) -> Request:
+        ids = self._prompt.ids(text, query)
+        if len(ids) > self._window:
+            raise InputError(f"An input of {len(ids):,} tokens is over the window of {self._window:,}.")
+        tokens = len(ids) - self._overhead(query)
+        decoding = self._lengths.apply(self._decoding, tokens / max(count_words(text), 1), self._longest)
+        return Request(ids, decoding if self._raw else self._lengths.relax(decoding, tokens))

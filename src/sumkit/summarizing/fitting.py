@@ -1,0 +1,116 @@
+"""What a model reads of each document. Summarizing and training share this, so they cannot differ."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from sumkit.documents.decoding import replace_surrogates
+from sumkit.errors import InputError
+from sumkit.filtering.filter import Budget, Filter, Patterns
+from sumkit.filtering.news import is_news
+from sumkit.filtering.scorers import Lead, RandomHalf
+from sumkit.filtering.selection import Selection
+from sumkit.summarizing.backends.backend import Window
+
+# A small-window model mostly rewrites a few sentences of its input, so the fewer and better they are, the
+# better the summary.
+_LARGEST_SMALL_WINDOW = 1024
+_BUDGET_NEAR_WINDOW, _BUDGET_FAR_OVER = 384, 256
+_MOST_NEWS_WINDOWS = 2
+
+
+@dataclass(frozen=True)
+class Reader:
+    window: Window
+    filter: Filter
+    budget: Budget | None = None
+    workers: int | None = None
+    truncates_news: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.window.reads_gaps:
+            self.filter.gap = None
+
+    def select(self, texts: Sequence[str], queries: Sequence[str | None], keep: Patterns) -> list[Selection]:
+        """The part of each text that the model reads. With its prompt, none is over the window."""
+        keep = _reusable(keep)
+        rooms = {query: self.window.room(query) for query in set(queries)}
+        lead = Filter("lead", gap=self.filter.gap, language=self.filter.language)
+        pending: dict[tuple[Filter, Budget], list[int]] = {}
+        for index, (text, query) in enumerate(zip(texts, queries, strict=True)):
+            plan = self.filter, self._first_budget(text, rooms[query], bool(keep))
+            is_cut = isinstance(plan[1], int) and plan[1] < rooms[query]
+            if is_cut and not query and self._is_read_from_the_top(text, rooms[query]):
+                plan = lead, rooms[query]
+            pending.setdefault(plan, []).append(index)
+
+        selections: dict[int, Selection] = {}
+        while pending:
+            (chooser, budget), rows = pending.popitem()
+            chosen = chooser.select_many(
+                [texts[row] for row in rows],
+                budget=budget,
+                tokenizer=self.window.counter,
+                query=[self._for_filter(queries[row]) for row in rows],
+                keep=keep,
+                workers=self.workers,
+            )
+            for row, selection in zip(rows, chosen, strict=True):
+                selections[row] = selection
+                if smaller := self._smaller_budget(selection, queries[row], rooms[queries[row]]):
+                    pending.setdefault((chooser, smaller), []).append(row)
+        return [selections[row] for row in range(len(texts))]
+
+    def select_across(self, texts: Mapping[str, str], query: str | None, keep: Patterns) -> Selection:
+        if not isinstance(texts, Mapping) or not all(isinstance(text, str) for text in texts.values()):
+            raise InputError("Documents that share a window come as a dict from each name to its text.")
+        room = self.window.room(query)
+        settings: dict[str, Any] = {"query": self._for_filter(query), "keep": _reusable(keep)}
+        select = partial(self.filter.select_across, texts, tokenizer=self.window.counter, **settings)
+        selection = select(budget=self.budget or self.window.usual_budget("\n".join(texts.values())) or room)
+        while smaller := self._smaller_budget(selection, query, room):
+            selection = select(budget=smaller)
+        return selection
+
+    def text(self, selection: Selection, names: Sequence[str] = ()) -> str:
+        """The selection as the model gets it. `names` are those of documents that share it."""
+        text = selection.text
+        if names and not self.window.reads_gaps:
+            # A model that takes no instructions would write about "a.txt".
+            titles = {f"[{' '.join(str(name).split())}]" for name in names}
+            text = "".join(line for line in text.splitlines(keepends=True) if line.strip() not in titles)
+        return self.window.laid_out(text) if text != selection.document else text
+
+    def _for_filter(self, query: str | None) -> str | None:
+        """Some scorers refuse a query, which is right unless the model reads it instead."""
+        return query if self.filter.follows_query or not self.window.reads_query else None
+
+    def _smaller_budget(self, selection: Selection, query: str | None, room: int) -> int | None:
+        """Tokens can split differently beside the prompt, so what seems to fit is counted there too."""
+        size = selection.tokens if selection.tokens > room else self.window.size(self.text(selection), query)
+        return max(selection.tokens * room // size, 1) if size > room else None
+
+    def _is_read_from_the_top(self, text: str, room: int) -> bool:
+        if not self.truncates_news:
+            return False
+        text = replace_surrogates(text)[0]
+        is_short = self.window.counter.count_within(text, _MOST_NEWS_WINDOWS * room) is not None
+        return is_short and is_news(text, self.filter.language)
+
+    def _first_budget(self, text: str, room: int, has_pins: bool) -> Budget:
+        if budget := self.budget or self.window.usual_budget(text):
+            return budget
+        # Truncation and the paper's methods fill the window, and pins may need all of it.
+        fills = isinstance(self.filter.scorer, Lead | RandomHalf) or self.filter.selector == "knapsack"
+        if fills or has_pins or self.filter.filtration or room > _LARGEST_SMALL_WINDOW:
+            return room
+        tokens = self.window.counter.count_within(replace_surrogates(text)[0], 2 * room)
+        if tokens is None:
+            return min(room, _BUDGET_FAR_OVER)
+        return room if tokens <= room else min(room, _BUDGET_NEAR_WINDOW)
+
+
+def _reusable(keep: Patterns) -> Patterns:
+    return keep if keep is None or isinstance(keep, str | re.Pattern) else list(keep)

@@ -1,0 +1,32 @@
+"""The options that say how text is split and counted."""
+
+from typing import Any
+
+from sumkit.options import Options, option, options
+
+DEFAULT_TOKENIZER = "facebook/bart-large-cnn"
+
+
+def _check_language(code: str) -> None:
+    from sumkit.text.lexicon import lexicon
+
+    lexicon(code)
+
+
+@options()
+class LanguageOptions(Options):
+    language: str | None = option(
+        default=None,
+        check=_check_language,
+        metavar="CODE",
+        help="The text's language, such as de, which sharpens sentence splitting.",
+    )
+
+
+@options()
+class TokenizerOptions(Options):
+    tokenizer: Any = option(
+        default=None,
+        if_unset=DEFAULT_TOKENIZER,
+        help="What counts tokens: a hub name, a folder, or words. In Python also a tokenizer or a function.",
+    )
