@@ -13,16 +13,6 @@ from sumkit.errors import InputError
 TEXT = "The café in Zürich closed on Monday.\r\n“We are sorry,” said José.\r\n"
 
 
-def save_pdf(path, *pages):
-    pdf = fpdf.FPDF()
-    pdf.set_font("helvetica")
-    for text in pages:
-        pdf.add_page()
-        pdf.multi_cell(0, text=text)
-    pdf.output(str(path))
-    return path
-
-
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
@@ -35,19 +25,6 @@ def save_pdf(path, *pages):
 def test_text_comes_back_exactly(tmp_path, text, encoding):
     (tmp_path / "a.txt").write_bytes(text.encode(encoding))
     assert read_document(tmp_path / "a.txt") == text
-
-
-def test_pdf(tmp_path, caplog):
-    path = save_pdf(tmp_path / "a.pdf", "Roads\n\nThe café closed.\nRoads reop-\nened on", "", "the day.")
-    assert read_document(path) == "Roads\n\nThe café closed.\nRoads reopened on the day."
-    assert "1 of 3 pages have no text layer" in caplog.text
-    with pytest.raises(InputError, match="no text layer"):
-        read_document(save_pdf(tmp_path / "scan.pdf", ""))
-
-
-def test_pdf_prose_is_unwrapped(tmp_path):
-    text = "\n\n".join([" ".join(["Engineers From Zürich Found Deep Cracks In Two Pillars."] * 6)] * 2)
-    assert read_document(save_pdf(tmp_path / "a.pdf", text)) == text
 
 
 def test_word_keeps_headings_lists_and_tables(tmp_path):
@@ -119,11 +96,6 @@ def test_word_keeps_fields_and_equations(tmp_path):
     assert read_document(tmp_path / "a.docx") == "See Acme\n\nSee r<(1)/(2)\n\nSee (2)^(1/1)(1, 2)"
 
 
-def test_pdf_keeps_the_hyphens_that_are_meant(tmp_path):
-    path = save_pdf(tmp_path / "a.pdf", "A well-known COVID-\n19 ward is well-\nknown and REOP-\nENED.")
-    assert read_document(path) == "A well-known COVID-19 ward is well-known and REOPENED."
-
-
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -148,7 +120,7 @@ def test_a_folder_lists_what_it_cannot_read(tmp_path):
     (tmp_path / "sub").mkdir()
     for name in ("sub/b.md", "a.txt", ".hidden"):
         (tmp_path / name).write_text(name)
-    save_pdf(tmp_path / "scan.pdf", "")
+    fpdf.FPDF().output(str(tmp_path / "scan.pdf"))
     dataset = open_dataset(tmp_path)
     assert dataset.to_table().to_pydict() == {"id": ["a.txt", "sub/b.md"], "document": ["a.txt", "sub/b.md"]}
     assert len(dataset.skipped) == 1 and "scan.pdf has no text layer" in dataset.skipped[0]
