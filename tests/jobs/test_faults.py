@@ -27,7 +27,7 @@ def made_up_rows(count, seed=0):
     words = ["".join(draw.choices("abcdefghij", k=6)) for _ in range(500)]
     sentences = [" ".join(["Then", *draw.choices(words, k=10)]) + "." for _ in range(2000)]
     chosen = (draw.choices(sentences, k=12) for _ in range(count))
-    return [{"document": " ".join(own), "summary": own[3], "prediction": own[5]} for own in chosen]
+    return [{"document": " ".join(lines), "summary": lines[3], "prediction": lines[5]} for lines in chosen]
 
 
 def write(path, rows):
@@ -54,7 +54,7 @@ def start(folder, *more, **options):
 def wait_for_progress(process, folder, size):
     """Until this run's partial output is past `size` bytes."""
     stale = set(folder.glob(".*.partial"))
-    while not any(own.stat().st_size > size for own in set(folder.glob(".*.partial")) - stale):
+    while not any(file.stat().st_size > size for file in set(folder.glob(".*.partial")) - stale):
         assert process.poll() is None, process.stderr.read()
         time.sleep(0.002)
 
@@ -63,7 +63,7 @@ def finish(folder, *more):
     process = start(folder, *more)
     errors = process.communicate()[1]
     assert process.returncode == 0, errors
-    assert sorted(own.name for own in folder.iterdir()) == ["in.jsonl", "out.jsonl"]
+    assert sorted(file.name for file in folder.iterdir()) == ["in.jsonl", "out.jsonl"]
     return list(map(json.loads, (folder / "out.jsonl").read_text().splitlines())), errors
 
 
@@ -90,7 +90,7 @@ def test_a_dead_worker(folder, unbroken):
     wait_for_progress(process, folder, 1_000_000)
     threads = Path(f"/proc/{process.pid}/task").iterdir()
     children = [child for thread in threads for child in (thread / "children").read_text().split()]
-    workers = [own for own in children if b"LokyProcess" in Path(f"/proc/{own}/cmdline").read_bytes()]
+    workers = [pid for pid in children if b"LokyProcess" in Path(f"/proc/{pid}/cmdline").read_bytes()]
     os.kill(int(workers[0]), signal.SIGKILL)
     errors = process.communicate()[1]
     assert "A worker process died" in errors
@@ -190,11 +190,11 @@ def test_audit_and_evaluate_resume(tmp_path, interrupted, monkeypatch, function,
 
 
 def test_the_journal_gives_back_what_it_got(tmp_path):
-    with runner.cached_runner(None, None, tmp_path) as own:
-        own.journal.put(
+    with runner.cached_runner(None, None, tmp_path) as cached:
+        cached.journal.put(
             "key", ({"z": np.eye(3, dtype=np.float16)[:, 1:], "a": np.array([True])}, ["é\n"], None)
         )
-        arrays, *rest = own.journal.get("key")
+        arrays, *rest = cached.journal.get("key")
     assert rest == [["é\n"], None]
     assert list(arrays) == ["z", "a"]
     np.testing.assert_array_equal(arrays["z"], np.eye(3, dtype=np.float16)[:, 1:], strict=True)

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,7 @@ def connected(address):
 def rows():
     """Enough for several batches."""
     stories = list(map(json.loads, NEWS.read_text(encoding="utf-8").splitlines()))
-    return [own | {"id": f"{copy}-{own['id']}"} for copy in range(100) for own in stories]
+    return [story | {"id": f"{copy}-{story['id']}"} for copy in range(100) for story in stories]
 
 
 def test_the_filter_command(address, rows, run, tmp_path):
@@ -67,7 +68,7 @@ def test_audit_evaluate_and_copy_labels(connected, rows):
     assert sumkit.audit(rows, ray=connected).to_dict() == sumkit.audit(rows).to_dict()
     systems = ["copier", "rewriter"]
     assert sumkit.evaluate(rows, systems, ray=connected).to_dict() == sumkit.evaluate(rows, systems).to_dict()
-    texts = {"documents": [own["document"] for own in rows], "summaries": [own["summary"] for own in rows]}
+    texts = {"documents": [row["document"] for row in rows], "summaries": [row["summary"] for row in rows]}
     for theirs, ours in zip(
         sumkit.copy_labels(**texts, ray=connected), sumkit.copy_labels(**texts), strict=True
     ):
@@ -100,7 +101,7 @@ def test_a_killed_worker_is_replaced_and_each_worker_loads_the_model_once(connec
 
     outcome = sumkit.summarize_dataset(rows, model=Model(), limit=320, ray=connected)
     assert (tmp_path / "killed").exists()
-    assert outcome.table["prediction"].to_pylist() == [own["document"][:30].strip() for own in rows[:320]]
+    assert outcome.table["prediction"].to_pylist() == [row["document"][:30].strip() for row in rows[:320]]
     loads = (tmp_path / "loads").read_text().split()
     assert len(loads) == len(set(loads)) > 1
 
@@ -112,6 +113,25 @@ def test_a_rows_fault_is_one_message_and_ends_the_job(connected, rows):
         sumkit.filter_dataset(rows, budget=3, tokenizer="words", keep=".", ray=connected)
     assert [thread.name for thread in set(threading.enumerate()) - threads] == []
     assert fault.match(r"row 1 .*`keep` matches")
+
+
+def test_no_worker_goes_on_after_a_failure(connected, rows, tmp_path):
+    def model(text):
+        """The first batch fails once another worker is busy. That one keeps writing to a file."""
+        while text != "Fail here.":
+            with (tmp_path / "busy").open("a") as file:
+                file.write(".")
+            time.sleep(0.01)
+        while not (tmp_path / "busy").exists():
+            time.sleep(0.01)
+        raise RuntimeError
+
+    with pytest.raises(sumkit.SumkitError, match="RuntimeError"):
+        failing = [rows[0] | {"id": "first", "document": "Fail here."}, *rows]
+        sumkit.summarize_dataset(failing, model=model, raw=True, ray=connected)
+    written = (tmp_path / "busy").read_text()
+    time.sleep(0.5)
+    assert (tmp_path / "busy").read_text() == written
 
 
 def test_an_error_in_the_users_function_is_named(connected, rows):

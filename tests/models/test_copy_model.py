@@ -70,9 +70,9 @@ def test_the_divergence_is_from_the_public_matrix_and_ignores_padding(copier, ti
     }
     options = {"tokenizer": tiny(kind), "source_limit": method.limit, "prefix": method.checkpoint.prefix}
     expected = 0
-    for pair, own in zip(sumkit.copy_labels(**texts, **options), attention.detach(), strict=True):
+    for pair, weights in zip(sumkit.copy_labels(**texts, **options), attention.detach(), strict=True):
         wanted = torch.tensor(pair.matrix())
-        expected += (wanted * (wanted / (own[: len(wanted), : wanted.shape[1]] + 1e-12)).log()).sum()
+        expected += (wanted * (wanted / (weights[: len(wanted), : wanted.shape[1]] + 1e-12)).log()).sum()
     sums = method.sums(model, batch)
     assert sums["kl"][0].item() == pytest.approx(expected.item(), rel=1e-4)
     torch.testing.assert_close(sums["loss"][0], sums["nll"][0] + 0.4 * sums["kl"][0])
@@ -85,7 +85,7 @@ def test_the_loss_and_gradients_are_finite_in_bfloat16(copier, kind):
         loss = method.sums(model, batch)["loss"][0]
     loss.backward()
     assert loss.isfinite()
-    assert all(own.grad.isfinite().all() for own in model.parameters() if own.grad is not None)
+    assert all(weight.grad.isfinite().all() for weight in model.parameters() if weight.grad is not None)
 
 
 @families

@@ -60,7 +60,7 @@ def test_an_int8_summary_does_not_depend_on_its_neighbours(prose):
 
 
 def test_long_chat_prompts_go_to_torch_and_keep_their_places(tiny, prose, monkeypatch):
-    monkeypatch.setattr("sumkit.models.ctranslate2_engine._MOST_ATTENTION_BYTES", 4 * 2 * 120**2)
+    monkeypatch.setattr("sumkit.models.ctranslate2_engine._MAX_ATTENTION_BYTES", 4 * 2 * 120**2)
     documents = [prose(3), prose(14), prose(4, 1)]
     summarizer = Summarizer(tiny("llama"), scorer="lead", engine="ctranslate2", precision="float32", raw=True)
     assert "torch_above:120" in summarizer.signature

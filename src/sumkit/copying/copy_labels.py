@@ -12,7 +12,7 @@ from sumkit.copying.labels import MOST_TARGET_TOKENS, Labeller, check_form
 from sumkit.datasets.sources import open_dataset
 from sumkit.documents.decoding import replace_surrogates
 from sumkit.jobs.journal import state_of
-from sumkit.jobs.ragged import Packed, Ragged, pack
+from sumkit.jobs.ragged import PackedExamples, Ragged, pack
 from sumkit.jobs.runner import Work, cached_runner
 from sumkit.measures.inputs import checked
 from sumkit.options import PathLike
@@ -43,7 +43,7 @@ class _LabelJob:
         subwords = _subwords(subword_definition(token_counter(self.tokenizer)))
         labeller = Labeller(subwords, evidence=True, **self.settings)
 
-        def work(rows: pa.RecordBatch, start: int) -> Packed:
+        def work(rows: pa.RecordBatch, start: int) -> PackedExamples:
             return pack(labeller(*(column.to_pylist() for column in rows.columns)))
 
         return work

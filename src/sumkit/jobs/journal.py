@@ -20,11 +20,12 @@ from safetensors.numpy import load, save
 
 import sumkit
 
+# In the JSON, an object with this key stands for an array. No real key has a null character.
 _ARRAY = "\0array"
 
 
 class Journal:
-    """Results are nests of dicts, lists, strings, numbers and arrays. A tuple comes back as a list."""
+    """Results are nested dicts, lists, strings, numbers and arrays. A tuple comes back as a list."""
 
     def __init__(self, file: Path) -> None:
         self._file, self._lock = file, threading.Lock()
@@ -39,18 +40,20 @@ class Journal:
         if row is None:
             return None
         arrays = load(row[1])
-        return json.loads(row[0], object_hook=lambda own: arrays[own[_ARRAY]] if _ARRAY in own else own)
+        return json.loads(row[0], object_hook=lambda node: arrays[node[_ARRAY]] if _ARRAY in node else node)
 
     def put(self, key: str, result: Any) -> None:
         arrays: dict[str, Any] = {}
 
-        def set_aside(array: Any) -> dict[str, str]:
+        def store_array(array: Any) -> dict[str, str]:
             arrays[name := str(len(arrays))] = np.ascontiguousarray(array)
             return {_ARRAY: name}
 
-        nest = json.dumps(result, default=set_aside)
+        structure = json.dumps(result, default=store_array)
         with self._connection() as database:
-            database.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", [key, nest, save(arrays)])
+            database.execute(
+                "INSERT OR REPLACE INTO results VALUES (?, ?, ?)", [key, structure, save(arrays)]
+            )
 
     def close(self) -> None:
         if self._database is not None:
@@ -79,7 +82,7 @@ class Journal:
                 ) from error
 
 
-class _Opaque(Exception):
+class _NotPlainData(Exception):
     pass
 
 
@@ -87,7 +90,7 @@ def fingerprint(*settings: Any) -> str | None:
     """A hash of plain settings and of sumkit's version, or None if they hold something like a function."""
     try:
         text = json.dumps([sumkit.__version__, *settings], default=_plain, sort_keys=True)
-    except _Opaque:
+    except _NotPlainData:
         return None
     return hashlib.sha256(text.encode()).hexdigest()
 
@@ -114,4 +117,4 @@ def _plain(value: Any) -> Any:
         return [value.pattern, value.flags]
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    raise _Opaque
+    raise _NotPlainData

@@ -12,7 +12,7 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 from loky.backend import get_context
 
 from sumkit.errors import SumkitError
-from sumkit.jobs.runner import Item, Job, Work, as_bytes, from_bytes
+from sumkit.jobs.job import Item, Job, Work, as_bytes, from_bytes
 from sumkit.parallel import map_in_order
 
 _work: Work
@@ -20,9 +20,10 @@ _work: Work
 
 def map_on_processes(job: Job, items: Iterator[Item], count: int) -> Generator[tuple[Item, Any], None, None]:
     # Unlike multiprocessing, loky neither forks this process nor runs the user's script again.
-    lifeline, held_end = get_context().Pipe(duplex=False)
+    # The pipe closes when this process ends, however it ends, and the workers then exit.
+    worker_end, parent_end = get_context().Pipe(duplex=False)
     pool = ProcessPoolExecutor(
-        count, initializer=_start, initargs=(job, lifeline), env={"TOKENIZERS_PARALLELISM": "false"}
+        count, initializer=_start, initargs=(job, worker_end), env={"TOKENIZERS_PARALLELISM": "false"}
     )
 
     def run(item: Item) -> tuple[Item, Any]:
@@ -39,13 +40,13 @@ def map_on_processes(job: Job, items: Iterator[Item], count: int) -> Generator[t
         ) from error
     finally:
         pool.shutdown()
-        held_end.close()
+        parent_end.close()
 
 
-def _start(job: Job, lifeline: Any) -> None:
+def _start(job: Job, worker_end: Any) -> None:
     def end_with_the_parent() -> None:
         with suppress(EOFError, OSError):
-            lifeline.recv()
+            worker_end.recv()
         os._exit(1)
 
     global _work

@@ -8,24 +8,25 @@ from numpy.typing import NDArray
 
 Example = Mapping[str, NDArray[Any]]
 # For each field, its values end to end and each example's length. A journal can keep this.
-Packed = dict[str, tuple[NDArray[Any], NDArray[Any]]]
+PackedExamples = dict[str, tuple[NDArray[Any], NDArray[Any]]]
 
 
-def pack(examples: Sequence[Mapping[str, Any]]) -> Packed:
+def pack(examples: Sequence[Mapping[str, Any]]) -> PackedExamples:
     """Fields that are lists hold token ids or other small integers."""
     packed = {}
     for name in examples[0] if examples else ():
         arrays = [
-            np.array(own[name], np.int32) if isinstance(own[name], list) else own[name] for own in examples
+            np.array(values, np.int32) if isinstance(values, list) else values
+            for values in (example[name] for example in examples)
         ]
         packed[name] = np.concatenate(arrays), np.array(list(map(len, arrays)), np.int64)
     return packed
 
 
 class Ragged:
-    """Packed batches as one sequence of examples."""
+    """Batches from `pack` as one sequence of examples."""
 
-    def __init__(self, batches: Iterable[Packed]) -> None:
+    def __init__(self, batches: Iterable[PackedExamples]) -> None:
         parts = [dict(batch) for batch in batches if batch]
         self._values, self._offsets = {}, {}
         for name in list(parts[0]) if parts else ():

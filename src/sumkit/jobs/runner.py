@@ -3,50 +3,26 @@
 import hashlib
 import logging
 import multiprocessing
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 import pyarrow as pa
 
 from sumkit.datasets.dataset import BATCH_BYTES, BATCH_ROWS, Dataset
-from sumkit.errors import InputError
+from sumkit.jobs.job import Item, Job, Work, as_bytes
 from sumkit.jobs.journal import Journal, fingerprint
 from sumkit.jobs.workspace import workspace
 from sumkit.options import PathLike
+from sumkit.outputs import check_folder
 from sumkit.parallel import map_in_order, worker_count
 from sumkit.progress import progress
 
-Work = Callable[[pa.RecordBatch, int], Any]
-
 # Less text than this is done before a process could start.
-_BYTES_A_PROCESS = 1 << 21
-
-
-class Job(Protocol):
-    """A frozen, picklable dataclass of settings. They are also its fingerprint for resuming.
-
-    One with a true `holds_the_gil` gets processes if it is large, and one with `can_use_gpu` gets Ray's GPUs.
-    """
-
-    def build(self) -> Work:
-        """Load any model, and return `work(batch, start)`, where `start` rows came before the batch.
-
-        This runs once in each process. Several threads then call `work` at the same time. It returns
-        what a `Journal` can keep.
-        """
-
-
-class Item(NamedTuple):
-    """A batch on its way. `result` is None until the work is done or found in the journal."""
-
-    rows: pa.RecordBatch
-    start: int
-    key: str | None
-    result: Any
+_MIN_BYTES_PER_PROCESS = 1 << 21
 
 
 @dataclass(frozen=True)
@@ -82,7 +58,8 @@ class Runner:
                 yield item.rows, item.start, result
 
     def _map_locally(self, job: Job, items: Iterator[Item]) -> Generator[tuple[Item, Any], None, None]:
-        work, workers = job.build(), worker_count(self.workers)
+        work: Work = job.build()
+        workers = worker_count(self.workers)
 
         def run(item: Item) -> tuple[Item, Any]:
             return item, item.result or work(item.rows, item.start)
@@ -94,10 +71,10 @@ class Runner:
                 yield run(item)
                 if item.result is None:
                     break
-            ahead = take_bytes(items, workers * _BYTES_A_PROCESS)
+            ahead = _take_bytes(items, workers * _MIN_BYTES_PER_PROCESS)
             size = sum(item.rows.nbytes for item in ahead)
             items = chain(ahead, items)
-            if (processes := min(size // _BYTES_A_PROCESS, workers)) > 1:
+            if (processes := min(size // _MIN_BYTES_PER_PROCESS, workers)) > 1:
                 from sumkit.jobs.process_runner import map_on_processes
 
                 yield from map_on_processes(job, items, processes)
@@ -119,25 +96,13 @@ class Runner:
             start += rows.num_rows
 
 
-def take_bytes(items: Iterator[Item], least: int) -> list[Item]:
+def _take_bytes(items: Iterator[Item], least: int) -> list[Item]:
     """The next items, until their rows come to `least` bytes."""
     taken, size = [], 0
     while size < least and (item := next(items, None)):
         taken.append(item)
         size += item.rows.nbytes
     return taken
-
-
-def as_bytes(rows: pa.RecordBatch) -> pa.Buffer:
-    """A batch as an Arrow stream, which holds its dictionaries too."""
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, rows.schema) as writer:
-        writer.write_batch(rows)
-    return sink.getvalue()
-
-
-def from_bytes(stream: pa.Buffer | bytes) -> pa.RecordBatch:
-    return pa.ipc.open_stream(stream).read_next_batch()
 
 
 @contextmanager
@@ -147,8 +112,7 @@ def cached_runner(workers: int | None, ray: str | None, folder: PathLike | None)
     if folder is None:
         yield Runner(workers, ray)
         return
-    if Path(folder).is_file():
-        raise InputError(f"{folder} is a file, but a cache is a folder. Choose another name.")
+    check_folder(folder)
     with closing(Journal(Path(folder) / "batches.sqlite")) as journal:
         yield Runner(workers, ray, journal)
 

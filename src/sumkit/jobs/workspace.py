@@ -15,11 +15,15 @@ from sumkit.options import PathLike
 
 _LOCK = "lock"
 _SECONDS_WORTH_KEEPING = 10
+# File names hold 255 bytes, and the folder's adds a prefix and a suffix to the output's.
+_MAX_NAME_LENGTH = 200
 
 
 def workspace_of(output: PathLike) -> Path:
     target = Path(output).resolve()
-    return target / ".sumkit.resume" if target.is_dir() else target.with_name(f".{target.name[:200]}.resume")
+    if target.is_dir():
+        return target / ".sumkit.resume"
+    return target.with_name(f".{target.name[:_MAX_NAME_LENGTH]}.resume")
 
 
 @contextmanager

@@ -7,23 +7,23 @@ from typing import Any
 import numpy as np
 
 from sumkit.jit import Floats, Ints
-from sumkit.models.loading import torch
+from sumkit.models.libraries import torch
 from sumkit.models.token_vectors import TokenVectors
 
 # Vectors held at once: 200 MB at roberta-large's width, and at most as much again for later rows.
 _HELD_TOKENS = 50_000
 # Rows of a similarity matrix computed at once.
-_BLOCK = 2048
+_BLOCK_ROWS = 2048
 
 
 def score_systems(
     encoder: TokenVectors, systems: Sequence[Sequence[str]], references: Sequence[Sequence[str]], idf: bool
 ) -> Floats:
     """Precision, recall and F1, as systems × rows × 3. A pair in which a side has no token is NaN."""
-    rows = [[*(system[row] for system in systems), *own] for row, own in enumerate(references)]
+    rows = [[*(system[row] for system in systems), *texts] for row, texts in enumerate(references)]
     last_row = {text: row for row, texts in enumerate(rows) for text in texts}
     ids: dict[str, Ints] = {text: np.array(encoder.ids(text), dtype=np.int32) for text in last_row}
-    weights = _idf([ids[text] for own in references for text in own], ids) if idf else {}
+    weights = _idf([ids[text] for texts in references for text in texts], ids) if idf else {}
 
     scores = np.full((len(systems), len(rows), 3), np.nan)
     vectors: dict[str, Any] = {}
@@ -64,8 +64,8 @@ def _idf(references: list[Ints], ids: dict[str, Ints]) -> dict[str, Floats]:
     """For each text, the inverse frequency of each of its tokens among the references."""
     seen = Counter(token for reference in references for token in set(reference.tolist()))
     return {
-        text: np.log((len(references) + 1) / np.array([seen[token] + 1 for token in own.tolist()]))
-        for text, own in ids.items()
+        text: np.log((len(references) + 1) / np.array([seen[token] + 1 for token in tokens.tolist()]))
+        for text, tokens in ids.items()
     }
 
 
@@ -73,7 +73,7 @@ def _match(
     prediction: Any, reference: Any, prediction_weights: Floats | None, reference_weights: Floats | None
 ) -> tuple[float, float, float]:
     for_prediction, for_reference = [], torch.full_like(reference[:, 0], -1)
-    for block in prediction.split(_BLOCK):
+    for block in prediction.split(_BLOCK_ROWS):
         similarity = block @ reference.T  # block × reference tokens
         for_prediction.append(similarity.amax(dim=1))
         for_reference = torch.maximum(for_reference, similarity.amax(dim=0))

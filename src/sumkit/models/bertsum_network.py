@@ -10,6 +10,7 @@ from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.loading import load_model, torch
 
 HEAD_FILE = "bertsum.safetensors"
+# The paper's settings for the sentence Transformer.
 _LAYERS, _FEED_FORWARD, _DROPOUT = 2, 2048, 0.1
 
 
@@ -58,5 +59,6 @@ class BertSum(torch.nn.Module):  # type: ignore[name-defined]
 
 
 def _positions(count: int, width: int) -> Any:
+    """Sinusoidal position encodings (Vaswani et al. 2017), count × width."""
     angles = torch.arange(count)[:, None] * 10_000 ** (-torch.arange(0, width, 2) / width)
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)

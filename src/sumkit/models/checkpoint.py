@@ -14,8 +14,9 @@ from sumkit.stored import MANIFEST, read_manifest
 from sumkit.text.subwords import Subwords
 from sumkit.text.tokens import TokenCounter, subword_definition, token_counter
 
-OWN_FILTER = "filter"
+FILTER_FOLDER = "filter"
 COPY_SUFFIX = "-copy"
+HASH_LENGTH = 12  # hexadecimal digits, as in a short git commit
 _WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
 _SETTINGS = (
     "generation_config.json",
@@ -24,14 +25,14 @@ _SETTINGS = (
     "chat_template.jinja",
     MANIFEST,
 )
-_OLD_TOKENIZERS = ("vocab.json", "merges.txt", "vocab.txt", "spiece.model", "sentencepiece.bpe.model")
+_VOCABULARY_FILES = ("vocab.json", "merges.txt", "vocab.txt", "spiece.model", "sentencepiece.bpe.model")
 _WINDOW_NAMES = ("max_encoder_position_embeddings", "max_position_embeddings", "n_positions")
 # These number their positions from after the padding id.
 _OFFSET_POSITIONS = ("roberta", "xlm-roberta", "camembert", "longformer", "mpnet")
 # Tokenizers without a limit state a huge one.
 _NO_LIMIT = 10**8
 # What the T5 family, whose relative positions set no limit, was trained on.
-_USUAL_WINDOW = 512
+_T5_WINDOW = 512
 
 
 class Checkpoint:
@@ -39,7 +40,7 @@ class Checkpoint:
 
     def __init__(self, model: str | os.PathLike[str]) -> None:
         if not isinstance(model, str | os.PathLike) or not os.fspath(model):
-            raise InputError(f"model is {model!r}. Give a model's name on the hub or the path of its folder.")
+            raise InputError(f"`model` is {model!r}. Give a model's name on the hub, or its folder.")
         self.name = os.fspath(model)
         self._is_local = Path(self.name).expanduser().is_dir()
         self.folder = self._locate()
@@ -76,7 +77,7 @@ class Checkpoint:
     def scorer(self) -> str | Path | None:
         """The filter that the model was trained behind: a scorer's name, or a folder inside its own."""
         name = self.training.get("scorer")
-        return self.folder / name if name == OWN_FILTER else name
+        return self.folder / name if name == FILTER_FOLDER else name
 
     @cached_property
     def counter(self) -> TokenCounter:
@@ -84,18 +85,18 @@ class Checkpoint:
 
     @cached_property
     def subwords(self) -> Subwords:
-        tidies = self.json("tokenizer_config.json").get("clean_up_tokenization_spaces", False)
-        return Subwords(subword_definition(self.counter), tidies)
+        cleans_spaces = self.json("tokenizer_config.json").get("clean_up_tokenization_spaces", False)
+        return Subwords(subword_definition(self.counter), cleans_spaces)
 
     @cached_property
     def revision(self) -> str:
-        """The hub's commit or, for a folder, a mark that changes with its weights, config or tokenizer."""
+        """The hub's commit or, for a folder, a hash that changes with its weights, config or tokenizer."""
         if not self._is_local:
-            return self.folder.name[:12]
-        files = map(self.file, [*self._weight_names(), "tokenizer.json", *_OLD_TOKENIZERS])
+            return self.folder.name[:HASH_LENGTH]
+        files = map(self.file, [*self._weight_names(), "tokenizer.json", *_VOCABULARY_FILES])
         stats = [file.stat() for file in files if file]
         state = [self.config, [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]]
-        return hashlib.sha256(json.dumps(state).encode()).hexdigest()[:12]
+        return hashlib.sha256(json.dumps(state).encode()).hexdigest()[:HASH_LENGTH]
 
     @cached_property
     def positions(self) -> int | None:
@@ -113,7 +114,7 @@ class Checkpoint:
         if limit := self.training.get("source_limit") or self.positions or self.config.get("n_positions"):
             return limit
         stated = self.json("tokenizer_config.json").get("model_max_length", _NO_LIMIT)
-        return int(stated) if stated < _NO_LIMIT else _USUAL_WINDOW
+        return int(stated) if stated < _NO_LIMIT else _T5_WINDOW
 
     @property
     def output_window(self) -> int:
@@ -160,11 +161,11 @@ class Checkpoint:
         return all(map(self.file, self._weight_names()))
 
     def _has_tokenizer(self) -> bool:
-        return any(map(self.file, ("tokenizer.json", *_OLD_TOKENIZERS)))
+        return any(map(self.file, ("tokenizer.json", *_VOCABULARY_FILES)))
 
     def _download(self) -> None:
         """The weights come last, so a model that has them is whole and never needs the network again."""
-        for name in (*_SETTINGS, *(() if find_file(self.name, "tokenizer.json") else _OLD_TOKENIZERS)):
+        for name in (*_SETTINGS, *(() if find_file(self.name, "tokenizer.json") else _VOCABULARY_FILES)):
             find_file(self.name, name)
         logging.getLogger("sumkit").info("Downloading %s. Later runs use the cached copy.", self.name)
         if not find_file(self.name, _WEIGHTS) and find_file(self.name, _SHARD_INDEX):

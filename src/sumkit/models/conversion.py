@@ -12,31 +12,34 @@ from filelock import FileLock, Timeout
 from huggingface_hub import cached_assets_path
 
 from sumkit.errors import ModelError, require
-from sumkit.models.checkpoint import Checkpoint
+from sumkit.models.checkpoint import HASH_LENGTH, Checkpoint
 
 log = logging.getLogger("sumkit")
 
 # Raise this when a change here makes earlier conversions wrong.
 _FORMAT = 1
+_MAX_NAME_LENGTH = 60  # of the model's name in its folder's name
 
 
 def converted(checkpoint: Checkpoint, precision: str) -> Path:
     """The folder of the converted model, which is made if these weights have none yet."""
-    origin = hashlib.sha256(os.fsencode(checkpoint.folder.resolve())).hexdigest()[:12]
+    origin = hashlib.sha256(os.fsencode(checkpoint.folder.resolve())).hexdigest()[:HASH_LENGTH]
     library = require("ctranslate2", "models").__version__
     version = f"{checkpoint.revision}-ctranslate2-{library}-format-{_FORMAT}"
     try:
-        home = cached_assets_path("sumkit", "ctranslate2", f"{Path(checkpoint.name).name[:60]}-{origin}")
+        home = cached_assets_path(
+            "sumkit", "ctranslate2", f"{Path(checkpoint.name).name[:_MAX_NAME_LENGTH]}-{origin}"
+        )
         target = home / f"{version}-{precision}"
         if not _is_whole(target):
             with _wait_for(FileLock(home / "lock"), checkpoint.name):
                 if not _is_whole(target):
-                    _sweep(home, checkpoint.revision, target)
+                    _remove_stale(home, checkpoint.revision, target)
                     _convert(checkpoint, precision, target)
     except OSError as error:
         raise ModelError(
             f"Cannot store the converted {checkpoint.name}: {error}. "
-            "Set HF_ASSETS_CACHE to a writable folder with free space, or choose the torch engine."
+            "Set HF_ASSETS_CACHE to a writable folder with free space, or use `engine='torch'`."
         ) from error
     return target
 
@@ -63,7 +66,7 @@ def _wait_for(lock: FileLock, name: str) -> Any:
         return lock.acquire()
 
 
-def _sweep(home: Path, revision: str, target: Path) -> None:
+def _remove_stale(home: Path, revision: str, target: Path) -> None:
     """Remove what an interrupted run left, and conversions of weights that have since changed."""
     for entry in home.iterdir():
         if entry.is_dir() and (entry == target or not entry.name.startswith(revision)):

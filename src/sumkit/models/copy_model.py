@@ -9,15 +9,15 @@ from typing import Any
 
 from sumkit.errors import ModelError
 from sumkit.models.checkpoint import COPY_SUFFIX
-from sumkit.models.loading import quietly, torch, transformers
+from sumkit.models.libraries import quietly, torch, transformers
 
 functional = torch.nn.functional
 
-IGNORED = -100
+IGNORED = -100  # the label that torch's cross-entropy skips
 # With its weights at zero the gate is all but shut, so a fresh head changes nothing. Less would not do: a
 # pretrained model gives some right tokens so little that even a 0.1% pointer moves its loss.
 _GATE_OFFSET = 12.0
-_TINY = 1e-30
+_EPSILON = 1e-30  # keeps the logarithm finite for a token that the source lacks
 
 
 @dataclass
@@ -93,10 +93,12 @@ class Copying:
             return outputs
 
         # Only the right token's probability is needed, so no second tensor of the vocabulary's size is made.
-        surprise = functional.cross_entropy(outputs.logits.flatten(0, 1), labels.flatten(), reduction="none")
-        generated = functional.logsigmoid(gate) - surprise.view_as(labels)
-        on_the_token = (attention * (source[:, None, :] == labels[..., None])).sum(dim=-1)
-        copied = functional.logsigmoid(-gate) + (on_the_token + _TINY).log()
+        vocabulary_loss = functional.cross_entropy(
+            outputs.logits.flatten(0, 1), labels.flatten(), reduction="none"
+        )
+        generated = functional.logsigmoid(gate) - vocabulary_loss.view_as(labels)
+        token_attention = (attention * (source[:, None, :] == labels[..., None])).sum(dim=-1)
+        copied = functional.logsigmoid(-gate) + (token_attention + _EPSILON).log()
         both, is_real = torch.logaddexp(generated, copied), labels != IGNORED
         losses = -both * is_real
         loss = losses.sum() / (is_real.sum() if num_items_in_batch is None else num_items_in_batch)

@@ -7,16 +7,18 @@ from functools import cached_property
 from typing import Any
 
 from sumkit.errors import require
+from sumkit.jobs.hardware import usable_cores
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.conversion import converted
 from sumkit.models.decoding import Decoding
-from sumkit.models.engine import Engine, Generated, Request, Runtime, batches, usable_cores
+from sumkit.models.engine import Engine, Generated, Request, Runtime, batches
 
 _BATCH_SIZE = 16
 _BATCH_TOKENS = 8192
 # Each worker holds a batch's activations, so a large machine gets wider workers, not more of them.
-_MOST_WORKERS = 8
-_MOST_ATTENTION_BYTES = 1 << 30
+_MAX_WORKERS = 8
+_MAX_ATTENTION_BYTES = 1 << 30
+_BYTES_PER_SCORE = 4  # float32
 
 
 class CTranslate2Engine:
@@ -40,7 +42,7 @@ class CTranslate2Engine:
         if not requests:
             return []
         # Decoding hardly speeds up with threads, so cores work on separate batches wherever they can.
-        workers = min(self._threads, _MOST_WORKERS) if len(requests) > 1 else 1
+        workers = min(self._threads, _MAX_WORKERS) if len(requests) > 1 else 1
         rounds = math.ceil(len(requests) / (workers * self._batch_size))
         size = math.ceil(len(requests) / (workers * rounds))
 
@@ -115,15 +117,17 @@ class CTranslate2ChatEngine(CTranslate2Engine):
         super().__init__(checkpoint, runtime)
         # In a batch, what a prompt has beyond the shortest one is read a token at a time.
         self._pads = False
-        self._longest = math.isqrt(_MOST_ATTENTION_BYTES // (4 * checkpoint.config["num_attention_heads"]))
+        heads = checkpoint.config["num_attention_heads"]
+        self._longest = math.isqrt(_MAX_ATTENTION_BYTES // (_BYTES_PER_SCORE * heads))
         if self._longest < checkpoint.window:
             self.signature += f"|torch_above:{self._longest}"
 
     def generate(self, requests: Sequence[Request]) -> list[Generated]:
         long = [request for request in requests if len(request.ids) > self._longest]
-        theirs = iter(self._torch.generate(long) if long else ())
-        ours = iter(super().generate([request for request in requests if len(request.ids) <= self._longest]))
-        return [next(theirs if len(request.ids) > self._longest else ours) for request in requests]
+        long_outputs = iter(self._torch.generate(long) if long else ())
+        short = [request for request in requests if len(request.ids) <= self._longest]
+        short_outputs = iter(super().generate(short))
+        return [next(long_outputs if len(ids) > self._longest else short_outputs) for ids, _ in requests]
 
     @cached_property
     def _torch(self) -> Engine:

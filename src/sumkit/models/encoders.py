@@ -7,7 +7,7 @@ from typing import Any
 from sumkit.errors import InputError, ModelError
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.engine import PRECISIONS
-from sumkit.models.loading import torch
+from sumkit.models.libraries import torch
 
 _BATCH_TOKENS = {"cpu": 1024, "accelerator": 32768}
 

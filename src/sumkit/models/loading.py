@@ -1,17 +1,13 @@
 """Loads a checkpoint's weights with transformers: safetensors only, no remote code, nothing left out."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 from safetensors import SafetensorError
 
-from sumkit.errors import InputError, ModelError, require
+from sumkit.errors import InputError, ModelError
 from sumkit.models.checkpoint import COPY_SUFFIX, Checkpoint
-
-torch = require("torch", "models")
-transformers = require("transformers", "models")
+from sumkit.models.libraries import quietly, torch, transformers
 
 
 def load_generator(checkpoint: Checkpoint, precision: str) -> Any:
@@ -72,20 +68,5 @@ def torch_device(name: str | None) -> Any:
     except (AssertionError, ImportError, RuntimeError) as error:
         cause = str(error).partition("\n")[0].partition(". ")[0].rstrip(".")
         raise InputError(
-            f"Cannot use the device {name!r}: {cause}. Choose 'cpu', or leave it out."
+            f"Cannot use the device {name!r}: {cause}. Use `device='cpu'`, or leave it out."
         ) from error
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Hold back transformers' bars and advice, which concern settings that sumkit has already handled."""
-    logging = transformers.utils.logging
-    level, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(level)
-        if bars:
-            logging.enable_progress_bar()

@@ -17,10 +17,12 @@ class TokenVectors:
         depth_name = "n_layers" if "n_layers" in checkpoint.config else "num_hidden_layers"
         check_encoder(checkpoint, "BERTScore")
         if layer > checkpoint.config.get(depth_name, layer):
-            raise InputError(f"layer is {layer}, but {checkpoint.name} has {checkpoint.config[depth_name]}.")
-        self._span = checkpoint.window - 2
+            raise InputError(
+                f"`layer` is {layer}, but {checkpoint.name} has {checkpoint.config[depth_name]}."
+            )
+        self._span = checkpoint.window - 2  # less the start and end tokens
         self._device = torch_device(device)
-        model, _ = load_model(checkpoint, "AutoModel", "float32", False, **{depth_name: layer})
+        model, _ = load_model(checkpoint, "AutoModel", "float32", new_head=False, **{depth_name: layer})
         self._model = for_inference(model, self._device)
 
     def ids(self, text: str) -> list[int]:
@@ -36,8 +38,9 @@ class TokenVectors:
         states = iter(self._run(windows))
         vectors = []
         for parts in split:
-            own = [next(states) for _ in parts]
-            vectors.append(torch.cat([own[0][:1], *(window[1:-1] for window in own), own[-1][-1:]]))
+            encoded = [next(states) for _ in parts]
+            start, end = encoded[0][:1], encoded[-1][-1:]
+            vectors.append(torch.cat([start, *(window[1:-1] for window in encoded), end]))
         return vectors
 
     def _run(self, windows: list[list[int]]) -> list[Any]:

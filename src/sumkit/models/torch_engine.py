@@ -7,12 +7,19 @@ from typing import Any
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.decoding import Decoding
 from sumkit.models.engine import Generated, Request, Runtime, batches
-from sumkit.models.loading import load_generator, quietly, torch, torch_device, transformers
+from sumkit.models.libraries import quietly, torch, transformers
+from sumkit.models.loading import load_generator, torch_device
 
 _BATCH_TOKENS = {"cpu": 4096, "accelerator": 16384}
 _BATCH_SIZE = 32
 # Saved settings that belong to the model and that no option of ours replaces.
-_KEPT = ("forced_bos_token_id", "forced_eos_token_id", "bad_words_ids", "suppress_tokens", "early_stopping")
+_SAVED_SETTINGS = (
+    "forced_bos_token_id",
+    "forced_eos_token_id",
+    "bad_words_ids",
+    "suppress_tokens",
+    "early_stopping",
+)
 
 
 class TorchEngine:
@@ -45,10 +52,10 @@ class TorchEngine:
             size = 1
         results: dict[int, Generated] = {}
         for batch in batches(requests, size, tokens):
-            results.update(zip(batch, self._fitting([requests[index] for index in batch]), strict=True))
+            results.update(zip(batch, self._run_or_halve([requests[index] for index in batch]), strict=True))
         return [results[index] for index in range(len(requests))]
 
-    def _fitting(self, batch: list[Request]) -> list[Generated]:
+    def _run_or_halve(self, batch: list[Request]) -> list[Generated]:
         """Run a batch, in halves if the device has no room for it."""
         try:
             return self._run(batch)
@@ -56,7 +63,7 @@ class TorchEngine:
             if len(batch) == 1:
                 raise
         half = len(batch) // 2
-        return self._fitting(batch[:half]) + self._fitting(batch[half:])
+        return self._run_or_halve(batch[:half]) + self._run_or_halve(batch[half:])
 
     def _run(self, batch: list[Request]) -> list[Generated]:
         model, checkpoint, decoding = self._model, self._checkpoint, batch[0].decoding
@@ -75,7 +82,9 @@ class TorchEngine:
 
     def _settings(self, decoding: Decoding) -> dict[str, Any]:
         checkpoint = self._checkpoint
-        settings = {name: checkpoint.generation[name] for name in _KEPT if name in checkpoint.generation}
+        settings = {
+            name: checkpoint.generation[name] for name in _SAVED_SETTINGS if name in checkpoint.generation
+        }
         if checkpoint.is_encoder_decoder:
             settings["decoder_start_token_id"] = checkpoint.start_id
         if decoding.temperature:

@@ -19,7 +19,7 @@ from sumkit.jobs.journal import fingerprint, state_of
 from sumkit.jobs.ragged import Ragged, pack
 from sumkit.jobs.runner import cached_runner
 from sumkit.jobs.workspace import workspace, workspace_of
-from sumkit.models.checkpoint import OWN_FILTER
+from sumkit.models.checkpoint import FILTER_FOLDER
 from sumkit.models.loading import quietly, transformers
 from sumkit.options import PathLike
 from sumkit.outputs import atomic_folder
@@ -120,7 +120,7 @@ def train(name: str, data: Any, output: PathLike, settings: dict[str, Any]) -> T
         stored = asdict(method) | {"model": _public_name(method.model), "source_limit": method.limit}
         stored |= method.finish(done.model, *validation_texts)
         if reader:
-            stored |= {"scorer": OWN_FILTER if own_filter else options.scorer, "budget": reader.budget}
+            stored |= {"scorer": FILTER_FOLDER if own_filter else options.scorer, "budget": reader.budget}
         best = next(own for own in done.history if own["step"] == done.best_step and "eval_loss" in own)
         result = Training(
             *(Path(output), method.name, Path(training.dataset.name).name, pairs, len(held_out)),
@@ -157,7 +157,7 @@ def _save(
         # transformers may rebuild a tokenizer a little differently from the one that made the examples.
         (folder / "tokenizer.json").write_text(str(method.checkpoint.counter.definition), encoding="utf-8")
         if own_filter := scorer_folder(options.scorer):
-            shutil.copytree(own_filter, folder / OWN_FILTER)
+            shutil.copytree(own_filter, folder / FILTER_FOLDER)
         write_manifest(folder, method.name, stored)
         log = {name: value for name, value in result.to_dict().items() if name != "folder"}
         (folder / "training.json").write_text(json.dumps(log, indent=1) + "\n", encoding="utf-8")

@@ -17,7 +17,7 @@ from sumkit.datasets.dataset import Dataset
 from sumkit.datasets.sources import open_dataset, open_splits
 from sumkit.errors import InputError
 from sumkit.filtering.filter import Filter
-from sumkit.jobs.ragged import Packed, Ragged, pack
+from sumkit.jobs.ragged import PackedExamples, Ragged, pack
 from sumkit.jobs.runner import Runner, Work
 from sumkit.summarizing.fitting import Reader
 from sumkit.training.filter_trial import Pair
@@ -114,7 +114,7 @@ class Preparation:
     def build(self) -> Work:
         reader = self.reader()
 
-        def work(rows: pa.RecordBatch, start: int) -> tuple[Packed, int, int]:
+        def work(rows: pa.RecordBatch, start: int) -> tuple[PackedExamples, int, int]:
             usable = _usable(self.columns, rows)
             pairs = [pair for pair in usable if lot_of(pair.document) not in self.held_out]
             documents, summaries = as_read(reader, pairs)

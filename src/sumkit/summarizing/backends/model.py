@@ -9,7 +9,8 @@ from typing import Any
 from sumkit.errors import InputError
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.decoding import Decoding, Lengths
-from sumkit.models.engine import Request, Runtime, open_engine
+from sumkit.models.engine import Request, Runtime
+from sumkit.models.engine_choice import open_engine
 from sumkit.models.prompts import ChatPrompt, PrefixPrompt
 from sumkit.summarizing.backends.backend import Draft, Window, Writer
 from sumkit.summarizing.endings import count_words
