@@ -133,7 +133,7 @@ def test_mistakes_are_explained(tiny, score):
         sumkit.bertscore(predictions=["a"], references=["a"], model="distilbert-base-uncased")
     with pytest.raises(InputError, match="no known layer"):
         score(["a"], ["a"], layer=None)
-    with pytest.raises(InputError, match="layer is 9"):
+    with pytest.raises(InputError, match="`layer` is 9"):
         score(["a"], ["a"], layer=9)
     with pytest.raises(ModelError, match="encoder like BERT"):
         score(["a"], ["a"], model=tiny("bart"))
