@@ -7,6 +7,7 @@ import samples
 
 from sumkit import Filter, SumkitError, Summarizer
 from sumkit.filtering.formats import read_outline
+from sumkit.filtering.reading import parse_document
 
 SCORERS = ["coverage", "random", "head-tail"]
 
@@ -312,3 +313,22 @@ def test_thai_is_cut_at_its_spaces():
 def test_an_extract_keeps_the_marks_of_quoted_mail():
     summary = Summarizer("extractive", max_words=70).summarize(samples.THREAD, keep="cannot afford").text
     assert next(line for line in summary.splitlines() if "cannot afford" in line).startswith(">")
+
+
+@pytest.mark.parametrize(
+    ("text", "speaker", "heading"),
+    [
+        ("It rained. Go home.", None, None),
+        ("# Trip\n\n## Day 2 ##\n\n- It rained. Go home.", None, "Day 2"),
+        ("Trip\n====\n\n**Ana:** Hello.\n**Ben Cole:** It rained. Go home.", "Ben Cole", "Trip"),
+        ("[10:02] Ana: Hello.\n[10:03] Speaker 2: Go home.", "Speaker 2", None),
+        ("Ana (10:02): Hello.\nBen (10:03): Go home.", "Ben", None),
+        ("Ana 10:02\nHello.\nBen 10:03\nGo home.", "Ben", None),
+        ("From: Ana Ruiz <ana@example.org>\nTo: Ben\n\nGo home.", "Ana Ruiz", None),
+        ("Fine.\n\nOn 3 May 2025 at 9:02 AM, Ben Cole <b2@example.org> wrote:\n> Go home.", "Ben Cole", None),
+    ],
+)
+def test_a_unit_knows_its_speaker_and_heading(text, speaker, heading):
+    document = parse_document(text)
+    last = len(document) - 1
+    assert (document.speaker_of(last), document.heading_of(last)) == (speaker, heading)

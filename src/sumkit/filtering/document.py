@@ -1,6 +1,7 @@
 """A document as a sequence of units, each of which may require others."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -30,6 +31,8 @@ class Document:
     requires: Ints  # units × 3, with -1 for none
     emphasis: Floats  # a factor on each unit's worth, from what its format knows
     parts: Ints  # the first unit of each source, when several share a budget, then the number of units
+    speakers: Mapping[int, str] = field(default_factory=dict)  # names, by where their label starts
+    headings: Mapping[int, str] = field(default_factory=dict)  # likewise, without their markup
 
     def __len__(self) -> int:
         return len(self.units)
@@ -37,6 +40,23 @@ class Document:
     @property
     def text(self) -> str:
         return self.texts.joined
+
+    def speaker_of(self, unit: int) -> str | None:
+        """Who said or wrote the unit: the name alone, without time, colon or address."""
+        return self._nearest(self.speakers, unit)
+
+    def heading_of(self, unit: int) -> str | None:
+        """The words of the innermost heading over the unit. A heading gives its own."""
+        return self._nearest(self.headings, unit)
+
+    def _nearest(self, labels: Mapping[int, str], unit: int) -> str | None:
+        seen = set()
+        while labels and unit >= 0 and unit not in seen:
+            if label := labels.get(int(self.units.starts[unit])):
+                return label
+            seen.add(unit)
+            unit = self.requires[unit, GOVERNOR]
+        return None
 
     @cached_property
     def word_offsets(self) -> Ints:
@@ -79,6 +99,8 @@ class Document:
             requires,
             self.emphasis[origins],
             firsts[self.parts],
+            self.speakers,
+            self.headings,
         )
 
     def without_neighbours(self) -> "Document":

@@ -19,6 +19,8 @@ class Outline:
         self.sections: list[tuple[int, int]] = []  # start and level of each Markdown heading
         self.margins: list[tuple[int, int]] = []  # quote marks at line starts, which sentences run across
         self.emphasis: list[tuple[int, float]] = []  # position of a unit, and a factor on its worth
+        self.speakers: dict[int, str] = {}  # the name in each speaker's label, by the label's start
+        self.headings: dict[int, str] = {}  # the words of each heading, by its start
         self.timed = False  # subtitles, whose sentences run across cues
         self.is_interview = False  # turns marked Q and A
 
@@ -51,6 +53,8 @@ class Outline:
         self.scopes += [(start + shift, end + shift, at + shift) for start, end, at in other.scopes]
         self.margins += [(start + shift, end + shift) for start, end in other.margins]
         self.emphasis += [(at + shift, factor) for at, factor in other.emphasis]
+        self.speakers |= {start + shift: name for start, name in other.speakers.items()}
+        self.headings |= {start + shift: title for start, title in other.headings.items()}
         self.timed |= other.timed
         self.is_interview |= other.is_interview
 

@@ -68,7 +68,9 @@ def _build(text: str, outline: Outline, part_starts: list[int], language: str | 
     for position, factor in outline.emphasis:
         emphasis[units.starts.searchsorted(position) - 1] = factor
 
-    document = Document(texts, words.stemmed(), units, roles, requires, emphasis, parts)
+    speakers = {start - 1: name for start, name in outline.speakers.items()}
+    headings = {start - 1: title for start, title in outline.headings.items()}
+    document = Document(texts, words.stemmed(), units, roles, requires, emphasis, parts, speakers, headings)
     _link_neighbours(document, words, outline)
     run_on = (units.ends - units.starts > _RUN_ON) & (roles == 0)
     return document.cut(run_on * _PIECE) if run_on.any() else document

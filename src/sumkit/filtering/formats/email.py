@@ -22,6 +22,11 @@ _ATTRIBUTION = re.compile(
     r"\n(?P<marks>[ \t>]*+)(?P<line>(?:On .{4,200}\n(?=.{0,100}wrote:))?.{0,200}?"
     r"\b(?:wrote|writes|a écrit ?|escribió|ha scritto|schrieb .{1,100}|schreef .{1,100}):)[ \t\r]*(?=\n)"
 )
+# In "On 3 May at 10:02, Ana wrote:", the date and the verb.
+_AROUND_AUTHOR = re.compile(
+    r"(?s)^.*\b(?:schrieb|schreef) |^[^<@]*\b\d+(?:\s?[AP]M)?,?\s"
+    r"|\s*(?:wrote|writes|a écrit ?|escribió|ha scritto)?:$"
+)
 _QUOTED = re.compile(r"\n[ \t]{0,3}(>(?: ?>)*)")
 _REQUEST = re.compile(
     r"(?i)\b(?:please|(?:can|could|would|will)\s+you|(?:i|we)\s+need|deadline|urgent|bitte|merci\s+de|por\s+favor)\b"
@@ -42,6 +47,8 @@ def read_email(outline: Outline) -> None:
     # Without a date or an address, "She wrote:" is ordinary prose.
     attributions = [found for found in attributions if re.search(r"[\d@]", found["line"])]
     outline.claim([(*found.span("line"), CONTEXT) for found in attributions])
+    for found in attributions:
+        outline.speakers[found.start("line")] = _bare_name(_AROUND_AUTHOR.sub("", found["line"]))
     if has_headers or attributions:
         outline.emphasize(_REQUEST, 5.0)
         outline.emphasize(_FOOTER, 0.02)
@@ -57,6 +64,12 @@ def read_email(outline: Outline) -> None:
         authors[found["marks"].count(">") + 1] = found.end("line") - 1
         if not view[found.end() : found.end() + 20].lstrip().startswith(">"):
             outline.govern(found.end("line") - 1, found.end(), len(view))
+
+
+def _bare_name(sender: str) -> str:
+    """The name before an address, or the address where it stands alone."""
+    name, _, address = sender.replace("[mailto:", "<").partition("<")
+    return " ".join(name.strip(' \t\r\n*",').split()) or address.partition(">")[0]
 
 
 def _read_headers(outline: Outline) -> bool:
@@ -75,6 +88,7 @@ def _read_headers(outline: Outline) -> bool:
                     (*outline.trimmed(*field.span("line")), WHOLE | CONTEXT * (subject in subjects))
                 )
                 subjects.add(subject)
+            outline.speakers[sender.start("line")] = _bare_name(sender["line"].partition(":")[2])
             senders.append((header.start(), sender.start("line")))
     ends = [*(start for start, _ in senders[1:]), len(view)]
     for (start, sender_line), end in zip(senders, ends, strict=False):

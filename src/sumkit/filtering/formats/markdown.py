@@ -46,6 +46,7 @@ def read_markdown(outline: Outline) -> None:
             underlined_prose = token.markup[0] != "#" and (last - first > 2 or ".\n" in view[start:end])
             if end - start <= _LONGEST_HEADING and not underlined_prose:
                 blocks.append((start, end, CONTEXT | WHOLE))
+                outline.headings[start] = _title(view[start:end])
                 has_tilde_rule = token.markup == "-" and view[end - 4 : end] == "~~~~"
                 headings.append((start, end, 3 if has_tilde_rule else int(token.tag[1])))
         elif token.type == "table_open":
@@ -64,6 +65,10 @@ def read_markdown(outline: Outline) -> None:
         outline.govern(start, end, section_ends[level])
         section_ends[level:] = [start] * (7 - level)
     outline.claim(blocks)
+
+
+def _title(heading: str) -> str:
+    return re.sub(r"\s#+$", "", heading.splitlines()[0].lstrip("#>").rstrip()).strip(" \t*_")
 
 
 def _without_tilde_rules(view: str) -> str:

@@ -85,3 +85,4 @@ def read_plain_headings(outline: Outline) -> None:
     ends = [*(found.start() for found in headings[1:]), len(view)]
     for found, end in zip(headings, ends, strict=False):
         outline.govern(found.start("title"), found.end(), end)
+        outline.headings[found.start("title")] = found["title"].strip()

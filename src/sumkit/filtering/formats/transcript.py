@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 
 import numpy as np
 
@@ -38,6 +39,7 @@ _BARE_LABEL = re.compile(
 )
 _MOST_LINES_A_QUESTION = 40
 _LINE = re.compile(r"\n[^\S\n]*\S")
+_TIME_AFTER_NAME = re.compile(rf"(?:,?\s*[(\[]|\s[-–—]\s.*?|\s+)(?:{_DATE})?\d\d?$")
 _HOUR = re.compile(r"(?:\s*[(\[]|\s\s+|\s(?=0))\d\d?$")
 
 
@@ -70,8 +72,17 @@ def read_speakers(outline: Outline) -> None:
     _govern_turns(
         outline, spans, [bool(doubtful) and (own["name"] or own["voice"]) in doubtful for own in labels]
     )
+    bare_name = cache(_bare_name)
+    for label, (start, end) in zip(labels, spans, strict=True):
+        has_time = label["name"] and view[label.end("name") + 1 : end][:1].isdigit()
+        outline.speakers[start] = bare_name(label["name"] or label["voice"], bool(has_time))
     outline.claim([(start, end, CONTEXT) for start, end in spans])
     outline.is_interview = "Q" in turns and "A" in turns
+
+
+def _bare_name(written: str, ends_in_hour: bool) -> str:
+    name = _TIME_AFTER_NAME.sub("", written) if ends_in_hour else written
+    return name.strip("*_[]~ \t\u00a0\u202f\u200e\u202a\u202c")
 
 
 def _take_turns(counts: list[int], total: int) -> bool:
