@@ -1,0 +1,1 @@
+"""Where each sentence of a summary comes from, and whether those places support it."""

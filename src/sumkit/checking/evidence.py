@@ -1,0 +1,106 @@
+"""What the words alone tell about each sentence of a summary: its sources, and what the document lacks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sumkit.checking.claims import Claim, split_claims
+from sumkit.checking.index import DocumentIndex
+from sumkit.checking.languages import function_word_hashes
+from sumkit.checking.sources import choose_units, found_shares, match_terms
+from sumkit.copying.cover import minimum_cover
+from sumkit.jit import Bools, Floats, Ints
+from sumkit.measures.batch import Batch
+
+_MOST_SOURCES = 4
+# The share of a sentence's weight that its first source must hold, and that each further one must add.
+_LEAST_FIRST, _LEAST_FURTHER = 0.06, 0.07
+
+
+@dataclass
+class Evidence:
+    index: DocumentIndex
+    summary: str
+    claim: Claim
+    missing: tuple[str, ...]
+    ids: Ints
+    is_function: Bools
+    units: Sequence[int] = ()  # its sources, the best first
+    words_found: float = 1.0
+    pairs_found: float = 1.0
+    is_copy: bool = False
+    misattributed: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.summary[self.claim.start : self.claim.end]
+
+    def terms(self) -> tuple[Bools, Floats]:
+        document = self.index.document
+        return match_terms(self.ids, self.is_function, document.words.ids, self.index.postings, len(document))
+
+
+def gather_evidence(
+    indexes: Sequence[DocumentIndex], summaries: Sequence[str], language: str | None
+) -> Iterator[list[Evidence]]:
+    """For each summary, the evidence on each of its sentences."""
+    batch = Batch(summaries)
+    words, all_claims = batch.words(), split_claims(batch, range(len(summaries)), language)
+    hashes = words.vocabulary.hashes[words.ids]
+    languages = {index.mentions.language for index in indexes}
+    is_function = {code: np.isin(hashes, function_word_hashes(code)) for code in languages}
+    for row, (index, summary, claims) in enumerate(zip(indexes, summaries, all_claims, strict=True)):
+        part = slice(words.offsets[row], words.offsets[row + 1])
+        ids, starts = index.word_ids(hashes[part]), words.starts[part] - batch.texts.offsets[row]
+        function_words = is_function[index.mentions.language][part]
+        found: list[Evidence] = []
+        has_statements = not all(claim.is_heading for claim in claims)
+        for claim, lacking in zip(claims, index.mentions.missing(summary, claims), strict=True):
+            if claim.is_heading and has_statements and not lacking:
+                continue
+            first, body, end = starts.searchsorted(claim[:3]).tolist()
+            missing = tuple(dict.fromkeys(summary[item.start : item.end] for item in lacking))
+            evidence = Evidence(index, summary, claim, missing, ids[first:end], function_words[first:end])
+            after = max(found[-1].units, default=-1) if found else -1
+            if not _cite_copy(evidence, body - first, after):
+                _cite_cover(evidence)
+            found.append(evidence)
+        yield found
+
+
+def _cite_copy(evidence: Evidence, label_words: int, after: int) -> bool:
+    """Of several equal sentences, the source is the speaker's, and the first past the last one cited."""
+    index, claim = evidence.index, evidence.claim
+    for start, ids in ((claim.start, evidence.ids), (claim.body, evidence.ids[label_words:]))[
+        : 1 + bool(label_words)
+    ]:
+        if len(ids) and ids.min() >= 0 and (copies := index.copies(evidence.summary[start : claim.end], ids)):
+            break
+    else:
+        return False
+    if claim.label and (start > claim.start or claim.body == claim.start):
+        spoken = [units for units in copies if _may_have_said(claim.label, index, units[0])]
+        copies, evidence.misattributed = spoken or copies, not spoken
+    evidence.units = next((units for units in copies if units[0] > after), copies[0])
+    evidence.is_copy, evidence.missing = True, ()
+    return True
+
+
+def _may_have_said(label: str, index: DocumentIndex, unit: int) -> bool:
+    """False if the label names another of the document's speakers. Any other label may be a topic."""
+    speaker, label = (index.speaker(unit) or "").casefold(), label.casefold()
+    return not speaker or label == speaker or label not in index.speakers
+
+
+def _cite_cover(evidence: Evidence) -> None:
+    holds, weights = evidence.terms()
+    evidence.words_found, evidence.pairs_found = found_shares(holds, evidence.is_function)
+    units, shares = choose_units(holds, weights, evidence.index.lengths, _MOST_SOURCES, 0.0)
+    if not len(units) or shares[0] < _LEAST_FIRST or not evidence.words_found:
+        return
+    units = units[shares >= min(_LEAST_FURTHER, shares[0])]
+    if len(units) > 2:  # A greedy choice can be made needless by the later ones.
+        held = holds[:, units]
+        units = units[minimum_cover(np.ascontiguousarray(held[held.any(axis=1)]))]
+    evidence.units = units.tolist()
