@@ -6,7 +6,9 @@ from .documents.reading import read_document as read_document
 from .errors import SumkitError as SumkitError
 from .evaluation.evaluate import Evaluation as Evaluation
 from .evaluation.evaluate import evaluate as evaluate
+from .filtering.dataset import filter_dataset as filter_dataset
 from .filtering.filter import Filter as Filter
+from .filtering.scorers import Scorer as Scorer
 from .filtering.selection import Selection as Selection
 from .measures.baselines import lead as lead
 from .measures.baselines import oracle as oracle
@@ -17,10 +19,10 @@ from .measures.extractivity import extractivity as extractivity
 from .measures.rouge import rouge as rouge
 from .measures.scores import Scores as Scores
 from .studies.run import study as study
-from .summarizing.processing.functions import filter_dataset as filter_dataset
-from .summarizing.processing.functions import summarize_dataset as summarize_dataset
+from .summarizing.backends.backend import Backend as Backend
+from .summarizing.dataset import summarize_dataset as summarize_dataset
 from .summarizing.summarizer import Summarizer as Summarizer
-from .summarizing.summarizer import Summary as Summary
+from .summarizing.summary import Summary as Summary
 from .training.functions import train_bertsum as train_bertsum
 from .training.functions import train_filter as train_filter
 from .training.functions import train_summarizer as train_summarizer

@@ -107,6 +107,11 @@ class Options:
         for declaration in declarations(type(self)):
             declaration.verify(getattr(self, declaration.name))
 
+    def check_order(self, lower: str, upper: str) -> None:
+        least, most = getattr(self, lower), getattr(self, upper)
+        if least is not None and most is not None and least > most:
+            raise InputError(f"`{lower}` ({least}) is above `{upper}` ({most}). Swap them.")
+
     def values(self, kind: "type[Options] | None" = None) -> dict[str, Any]:
         """The settings by name: all of them, or those that the base class `kind` declares."""
         return {declared.name: getattr(self, declared.name) for declared in declarations(kind or type(self))}

@@ -12,7 +12,8 @@ import pytest
 
 import sumkit
 from sumkit.errors import InputError
-from sumkit.summarizing.processing.tasks import Filtering
+from sumkit.filtering.dataset import FilterTask
+from sumkit.filtering.options import BudgetOptions, FilterOptions
 from sumkit.text.tokens import token_counter
 
 SENTENCES = [
@@ -135,11 +136,11 @@ def test_a_mistake_gets_one_message(run, document, arguments, cause):
     ("options", "cause"),
     [
         ({"keep": "."}, r"^the data, row 2 \(b\): "),
-        ({"keep": "("}, "^keep="),
+        ({"keep": "("}, "^`keep` is"),
         ({"query": "bridge", "scorer": "lead"}, "^Only a coverage filter"),
         ({"query": "a", "query_column": "id"}, "not both"),
         ({"output_column": "text"}, "already has a column 'text'"),
-        ({"html": "a.html"}, "--html shows one document"),
+        ({"html": "a.html"}, "`html` shows one document"),
         ({"output": "out.txt"}, r"\.jsonl"),
     ],
 )
@@ -159,8 +160,8 @@ def test_one_document_can_become_a_row(document, tmp_path):
 
 
 def test_a_task_survives_pickling():
-    task = pickle.loads(pickle.dumps(Filtering(25, "words", None, {})))
-    assert task.load().each([TEXT], [None])[0].text == expected()
+    task = pickle.loads(pickle.dumps(FilterTask(FilterOptions(), BudgetOptions(**SETTINGS))))
+    assert task.load(None).each([TEXT], [None], None)[0].text == expected()
 
 
 @pytest.mark.parametrize("name", ["qmsum/test", "wikihow_ja/test"])

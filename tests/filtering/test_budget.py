@@ -228,7 +228,7 @@ def test_a_tiktoken_encoding():
     ("call", "message"),
     [
         *[
-            (lambda b=b: Filter().select("A.", budget=b), "budget cannot be")
+            (lambda b=b: Filter().select("A.", budget=b), "`budget` cannot be")
             for b in (0, -5, "0%", "120%", 1.5, True)
         ],
         (lambda: Filter("lexrank"), "Choose from coverage, lead"),

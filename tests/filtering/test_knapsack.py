@@ -24,7 +24,7 @@ def sentences(seed, count):
 
 
 @dataclass
-class Given:
+class Given(sumkit.Scorer):
     values: np.ndarray
 
     def rank(self, document, query, pinned):

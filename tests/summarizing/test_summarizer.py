@@ -65,7 +65,7 @@ def test_the_default_budget_shrinks_for_a_long_document_but_not_for_truncation(p
         summarizer = Summarizer(**options)
         requests = requests_of(summarizer)
         selection = summarizer.summarize("\n".join(prose(1, seed) for seed in range(sentences))).selection
-        return selection.budget, "\n" in summarizer._writer._subwords.text(requests[0].ids)
+        return selection.budget, "\n" in summarizer._backend._subwords.text(requests[0].ids)
 
     assert [read(sentences) for sentences in (50, 150, 400)] == [(1022, True), (384, False), (256, False)]
     assert read(400, scorer="lead") == (1022, False)
@@ -215,12 +215,12 @@ def test_each_setting_that_moves_a_summary_moves_the_signature(tiny):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"budget": 0}, "budget cannot be 0"),
-        ({"min_words": 50, "max_words": 10}, "above max_words"),
+        ({"budget": 0}, "`budget` cannot be 0"),
+        ({"min_words": 50, "max_words": 10}, "above `max_words`"),
         ({"max_words": 0}, "at least 1"),
         ({"num_beams": "4"}, "whole number"),
         ({"top_p": 0.9}, "temperature"),
-        ({"tokenizer": "words"}, "tokenizer does not apply"),
+        ({"tokenizer": "words"}, "`tokenizer` does not apply"),
         ({"model": str.upper, "num_beams": 2}, "inside the function"),
         ({"model": None}, "Give a model's name"),
     ],

@@ -1,57 +1,51 @@
-"""What `filter` and `summarize` share: their options, and printing."""
+"""What `filter` and `summarize` share: where the result goes, and the line that says what was done."""
 
-import json
+import logging
 import sys
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+from sumkit.cli.command import Settings, print_json, print_text
 
-Inputs = Annotated[
-    list[str],
-    Argument(metavar="INPUT", help="One or more documents, - for standard input, a folder or a dataset."),
-]
-Output = Annotated[
-    str | None,
-    Option("-o", "--output", metavar="OUT", help="A text file, a dataset file, or a folder for a file each."),
-]
-OutputColumn = Annotated[
-    str, Option("--output-column", metavar="NAME", help="The column to add to a dataset.")
-]
-Html = Annotated[
-    str | None, Option("--html", metavar="FILE", help="Write a page with the kept sentences highlighted.")
-]
-Scorer = Annotated[
-    str | None,
-    Option(
-        "--scorer", metavar="S", help="coverage, lead, head-tail, random, random-half or a filter's folder."
-    ),
-]
-Selector = Annotated[
-    str | None, Option("--selector", metavar="NAME", help="greedy or knapsack. [default: the scorer's own]")
-]
-Filtration = Annotated[
-    float, Option("--filtration", metavar="X", help="Stay this many percent under the budget.")
-]
-Query = Annotated[str | None, Option("--query", metavar="TEXT", help="A question or topic to steer toward.")]
-QueryColumn = Annotated[
-    str | None, Option("--query-column", metavar="NAME", help="The column that holds each row's query.")
-]
-Keep = Annotated[
-    list[str] | None, Option("--keep", metavar="REGEX", help="Always keep sentences that match. Repeatable.")
-]
-SharedBudget = Annotated[
-    bool, Option("--shared-budget", help="Fit all the documents into one budget, each under its name.")
-]
+_STOPS = {"length": "was cut at a length limit", "short": "is the short text itself"}
 
 
-def run(
-    function: Callable[..., Any], inputs: list[str], output: str | None, as_json: bool, **options: Any
-) -> None:
-    """Results go to `output` or standard output, as UTF-8 bytes with no newline translation."""
-    stdout, to_stdout = sys.stdout.buffer, output in (None, "-")
-    data = inputs[0] if len(inputs) == 1 else inputs
-    outcome = function(data, output=stdout if to_stdout else output, as_json=as_json, **options)
-    if as_json and not to_stdout:
-        stdout.write(json.dumps(outcome.to_dict(), ensure_ascii=False).encode() + b"\n")
-    stdout.flush()
+def run(function: Callable[..., Any], settings: Settings, as_json: bool, ending: str) -> None:
+    """Rows stream to standard output as they are done. A single result is printed here, after its note."""
+    from sumkit.documents.paths import is_single_document
+    from sumkit.filtering.job import as_written
+
+    output = settings.pop("output", "-")
+    is_one_result = settings.get("shared_budget") or is_single_document(settings["data"])
+    stream = None if is_one_result else sys.stdout.buffer
+    outcome = function(**settings, output=stream if output == "-" else output, as_json=as_json)
+    sys.stdout.buffer.flush()
+    logging.getLogger("sumkit").info("%s", _describe(outcome))
+    if output == "-" and is_one_result:
+        print_text(as_written(outcome, as_json, "\n" if sys.stdout.isatty() else ending))
+    elif output != "-" and as_json:
+        print_json(outcome.to_dict(), indent=None)
+
+
+def _describe(outcome: Any) -> str:
+    notes = [
+        f"The summary {happened}." if outcome.result else f"The summary {happened} for {count:,} of them."
+        for reason, happened in _STOPS.items()
+        if (count := outcome.stop_reasons[reason])
+    ]
+    return " ".join([_how_much_was_kept(outcome), *notes])
+
+
+def _how_much_was_kept(outcome: Any) -> str:
+    share = "under 1%" if 0 < outcome.kept_share < 0.01 else f"{int(outcome.kept_share * 100)}%"
+    if outcome.result is None:
+        counts = {"whole": outcome.whole_rows, "empty": outcome.empty_rows, "skipped": len(outcome.skipped)}
+        details = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+        rows = f"{outcome.rows:,} document{'s' * (outcome.rows != 1)}"
+        return f"Kept {share} of the text of {rows}" + (f" ({details})." if details else ".")
+    selection = getattr(outcome.result, "selection", outcome.result)
+    spent = f"{selection.tokens:,} of {selection.budget:,} tokens"
+    if selection.text == selection.document:
+        return f"Kept the whole text, which fits: {spent}."
+    kept = sum(sentence.kept for sentence in selection.sentences)
+    return f"Kept {kept:,} of {len(selection.sentences):,} sentences, {share} of the text, in {spent}."

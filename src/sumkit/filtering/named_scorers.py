@@ -28,8 +28,10 @@ def scorer_folder(scorer: str | os.PathLike[str] | None) -> Path | None:
 def open_scorer(scorer: ScorerName, seed: int = 0, precision: str | None = None) -> Scorer:
     """`precision` is that of a neural scorer."""
     if not isinstance(scorer, str | os.PathLike):
-        if not hasattr(scorer, "rank"):
-            raise InputError(f"A {type(scorer).__name__} is not a scorer. Give a scorer's name or folder.")
+        if not isinstance(scorer, Scorer):
+            raise InputError(
+                f"A {type(scorer).__name__} is not a scorer. Give a name, a folder or a sumkit.Scorer."
+            )
         return scorer
     if (folder := scorer_folder(scorer)) is None:
         return _NAMED[scorer](seed)

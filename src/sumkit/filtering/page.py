@@ -1,13 +1,14 @@
 """The page of `filter --html` and `summarize --html`: what was kept of a document, and what came of it."""
 
-from sumkit.filtering.selection import Selection
+from typing import Any
+
 from sumkit.reports.highlight import Highlight, highlight
 from sumkit.reports.page import render_page
 
 _STRIP_CELLS = 400
 
 
-def selection_page(selection: Selection, summary: str | None = None, title: str = "Kept sentences") -> str:
+def selection_page(selection: Any, summary: str | None = None, title: str = "Kept sentences") -> str:
     """The document with its kept sentences highlighted, beside the summary or else the filtered text."""
     kept = [sentence for sentence in selection.sentences if sentence.kept]
     marks = [Highlight(s.start, s.end, "kept", note=f"Score {s.score:.3g}") for s in kept]

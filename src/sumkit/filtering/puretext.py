@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sumkit.filtering.document import Document
-from sumkit.filtering.scorers import Ranking
+from sumkit.filtering.scorers import Ranking, Scorer
 from sumkit.jit import Floats, Ints
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.encoders import by_length, for_inference, model_inputs
@@ -24,8 +24,11 @@ def sentences_of(document: Document) -> list[str]:
     return [" ".join(document.text[start:end].split()) for start, end in spans.tolist()]
 
 
-class PureText:
+class PureText(Scorer):
     """Scores are remembered by sentence, so a document costs the same at any number of budgets."""
+
+    selector = "knapsack"
+    holds_the_gil = False
 
     def __init__(
         self,
@@ -53,7 +56,7 @@ class PureText:
         """Each sentence's probability of being important."""
         with self._lock:
             if len(self._known) > _MOST_REMEMBERED:
-                self._known = {own: self._known[own] for own in sentences if own in self._known}
+                self._known = {text: self._known[text] for text in sentences if text in self._known}
             new = [sentence for sentence in dict.fromkeys(sentences) if sentence not in self._known]
             ids = self._checkpoint.subwords.cut_to(new, self._checkpoint.window)
             for batch in by_length(list(map(len, ids)), self._device, self._batch_size):

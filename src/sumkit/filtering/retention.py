@@ -8,7 +8,7 @@ import numpy as np
 from sumkit.filtering.coverage.cover import rank_by_coverage
 from sumkit.filtering.coverage.terms import find_terms, terms_shared_with
 from sumkit.filtering.document import Document
-from sumkit.filtering.scorers import Ranking
+from sumkit.filtering.scorers import Ranking, Scorer
 from sumkit.jit import Floats, Ints
 from sumkit.measures.rouge import rouge
 
@@ -18,7 +18,7 @@ def retention(*, kept: Sequence[str], references: Sequence[str]) -> Floats:
 
 
 @dataclass(frozen=True)
-class Oracle:
+class Oracle(Scorer):
     """A scorer that has seen the summary: about the most that any filter could retain."""
 
     summary: str

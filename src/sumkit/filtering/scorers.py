@@ -21,16 +21,26 @@ class Ranking:
     per_token: bool = True  # a score is the worth of each of the unit's tokens, not of the whole unit
 
 
+@runtime_checkable
 class Scorer(Protocol):
+    """Subclass this to rank sentences in your own way, and give an instance to `Filter`."""
+
+    follows_query: bool = False
+    selector: str = "greedy"  # its usual one
+    holds_the_gil: bool = True  # false for a network, which spreads its work over the cores itself
+    fills_window: bool = False  # a baseline that is defined by a model's whole window
+    thins_what_fits: bool = False  # it drops sentences even from a text that is within the budget
+
     def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
         """Rank the units, given that the `pinned` ones are kept whatever their rank."""
 
+    def read_ahead(self, documents: Sequence[Document]) -> None:
+        """Sees a batch before it is ranked, for a scorer that is faster on many documents at once."""
+        return
 
-@runtime_checkable
-class SentenceClassifier(Scorer, Protocol):
-    """A scorer that reads each sentence on its own, and so is faster when it sees many documents at once."""
-
-    def read_ahead(self, documents: Sequence[Document]) -> None: ...
+    def for_extracts(self) -> "Scorer":
+        """The scorer to use when the kept text is itself the summary."""
+        return self
 
 
 def _by_cost(document: Document, costs: Floats | Ints, enough: float) -> Ranking:
@@ -48,14 +58,16 @@ def _depths(document: Document) -> tuple[Ints, Ints]:
     return middles - np.repeat(starts[parts[:-1]], sizes), np.repeat(ends[parts[1:] - 1], sizes) - middles
 
 
-class Lead:
+class Lead(Scorer):
     """The opening: truncation at the end of a sentence."""
+
+    fills_window = True
 
     def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
         return _by_cost(document, _depths(document)[0], enough=0)
 
 
-class HeadTail:
+class HeadTail(Scorer):
     """The opening and the ending, in equal parts."""
 
     def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
@@ -63,26 +75,28 @@ class HeadTail:
 
 
 @dataclass(frozen=True)
-class Random:
-    """Sentences by lot. The draw depends on the seed and the text alone, not on the batch."""
+class Random(Scorer):
+    """Sentences in a random order. The draw depends on the seed and the text alone, not on the batch."""
 
     seed: int = 0
 
     def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
-        return _by_cost(document, _lots(document, self.seed), enough=1)
+        return _by_cost(document, _random_values(document, self.seed), enough=1)
 
 
 @dataclass(frozen=True)
-class RandomHalf:
+class RandomHalf(Scorer):
     """PureText's baseline: each sentence is dropped on the toss of a coin, and the rest is truncated."""
+
+    fills_window = thins_what_fits = True
 
     seed: int = 0
 
     def rank(self, document: Document, query: str | None, pinned: Ints) -> Ranking:
         lead = Lead().rank(document, query, pinned)
-        survives = _lots(document, self.seed) < 0.5
+        survives = _random_values(document, self.seed) < 0.5
         return Ranking(lead.order[survives[lead.order]], lead.scores * survives, enough=0)
 
 
-def _lots(document: Document, seed: int) -> Floats:
+def _random_values(document: Document, seed: int) -> Floats:
     return np.random.default_rng([seed, zlib.crc32(document.text.encode())]).random(len(document))

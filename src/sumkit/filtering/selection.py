@@ -1,5 +1,6 @@
 """What a filter returns."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -27,10 +28,11 @@ class Selection:
     budget: int
     document: str = field(repr=False)
     replaced_characters: int  # halves of broken emoji, now U+FFFD in `document` and `text`
+    signature: str = field(repr=False, compare=False)
     _counter: TokenCounter = field(repr=False, compare=False)
     _list_sentences: Callable[[], list[Sentence]] = field(repr=False, compare=False)
 
-    @property
+    @cached_property
     def tokenizer(self) -> str:
         return self._counter.name
 
@@ -44,8 +46,37 @@ class Selection:
         """The whole document's size. Counting it takes longer than filtering did."""
         return self.tokens if self.text == self.document else self._counter.count_long(self.document)
 
+    def counts(self) -> Counter[str]:
+        """What a job adds up. Characters stand in for tokens, which are slow to count."""
+        is_empty = not self.document or self.document.isspace()
+        return Counter(
+            rows=1,
+            empty_rows=int(is_empty),
+            whole_rows=int(not is_empty and self.text == self.document),
+            characters=len(self.document),
+            kept_characters=len(self.text),
+        )
+
+    def to_html(self, title: str = "Kept sentences", summary: str | None = None) -> str:
+        from sumkit.filtering.page import selection_page
+
+        return selection_page(self, summary, title)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What is worked out on first use is worked out now, since a tokenizer may not pickle."""
+        lazy = {name: getattr(self, name) for name in ("tokenizer", "sentences", "document_tokens")}
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")} | lazy
+
     def to_dict(self) -> dict[str, Any]:
-        names = ("text", "tokens", "budget", "tokenizer", "document_tokens", "replaced_characters")
+        names = (
+            "text",
+            "tokens",
+            "budget",
+            "tokenizer",
+            "document_tokens",
+            "replaced_characters",
+            "signature",
+        )
         return {name: getattr(self, name) for name in names} | {
             "sentences": list(map(asdict, self.sentences))
         }

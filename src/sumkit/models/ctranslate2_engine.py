@@ -11,7 +11,8 @@ from sumkit.jobs.hardware import usable_cores
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.conversion import converted
 from sumkit.models.decoding import Decoding
-from sumkit.models.engine import Engine, Generated, Request, Runtime, batches
+from sumkit.models.engine import Engine, Generated, Request, batches
+from sumkit.models.options import Runtime
 
 _BATCH_SIZE = 16
 _BATCH_TOKENS = 8192

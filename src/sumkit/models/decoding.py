@@ -4,9 +4,6 @@ import math
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from sumkit.errors import InputError
-from sumkit.options import check_number
-
 # A summary's words are a little longer than its document's, and its last sentence may be dropped.
 _WORD_MARGIN = 1.15
 # Inputs share a batch only when their lengths agree, so lengths move in steps.
@@ -59,14 +56,6 @@ class Lengths:
     min_new_tokens: int | None = None
     max_new_tokens: int | None = None
 
-    def __post_init__(self) -> None:
-        for unit in ("words", "new_tokens"):
-            least, most = getattr(self, f"min_{unit}"), getattr(self, f"max_{unit}")
-            check_number(f"min_{unit}", least, at_least=0)
-            check_number(f"max_{unit}", most, at_least=1)
-            if least is not None and most is not None and least > most:
-                raise InputError(f"min_{unit} ({least}) is above max_{unit} ({most}). Swap them.")
-
     def apply(self, decoding: Decoding, tokens_per_word: float, ceiling: int) -> Decoding:
         """`decoding` with these lengths. A bound left to the model gives way to one that was asked for."""
         rate = math.ceil(tokens_per_word * _WORD_MARGIN * 4) / 4
@@ -90,17 +79,3 @@ class Lengths:
         if decoding.min_new_tokens <= limit:
             return decoding
         return replace(decoding, min_new_tokens=limit // _LENGTH_STEP * _LENGTH_STEP)
-
-
-def checked_options(**options: Any) -> dict[str, Any]:
-    """The decoding options that were set, once each is known to be in range."""
-    check_number("num_beams", options["num_beams"], at_least=1, at_most=256)
-    check_number("length_penalty", options["length_penalty"], whole=False)
-    check_number("no_repeat_ngram_size", options["no_repeat_ngram_size"], at_least=0)
-    check_number("repetition_penalty", options["repetition_penalty"], at_least=0.01, whole=False)
-    check_number("temperature", options["temperature"], at_least=0, whole=False)
-    check_number("top_p", options["top_p"], at_least=0.001, at_most=1, whole=False)
-    check_number("seed", options["seed"], at_least=0)
-    if options["top_p"] is not None and not options["temperature"]:
-        raise InputError("top_p applies only to sampling. Set a temperature above 0 too.")
-    return {name: value for name, value in options.items() if value is not None}

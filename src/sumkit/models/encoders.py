@@ -6,8 +6,8 @@ from typing import Any
 
 from sumkit.errors import InputError, ModelError
 from sumkit.models.checkpoint import Checkpoint
-from sumkit.models.engine import PRECISIONS
 from sumkit.models.libraries import torch
+from sumkit.models.options import PRECISIONS
 
 _BATCH_TOKENS = {"cpu": 1024, "accelerator": 32768}
 

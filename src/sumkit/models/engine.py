@@ -1,14 +1,9 @@
 """What an engine is, and how its requests are batched."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from sumkit.errors import InputError
 from sumkit.models.decoding import Decoding
-from sumkit.options import check_number
-
-PRECISIONS = {"ctranslate2": ("int8", "float32"), "torch": ("float32", "bfloat16", "float16")}
 
 
 class Request(NamedTuple):
@@ -31,23 +26,6 @@ class Engine(Protocol):
     signature: str
 
     def generate(self, requests: Sequence[Request]) -> list[Generated]: ...
-
-
-@dataclass(frozen=True)
-class Runtime:
-    """Where and how the user asked to run a model. None picks what suits the machine."""
-
-    engine: str | None = None
-    device: str | None = None
-    precision: str | None = None
-    batch_size: int | None = None
-    threads: int | None = None
-
-    def __post_init__(self) -> None:
-        if self.engine is not None and self.engine not in PRECISIONS:
-            raise InputError(f"Unknown engine {self.engine!r}. Choose {' or '.join(PRECISIONS)}.")
-        check_number("batch_size", self.batch_size, at_least=1)
-        check_number("threads", self.threads, at_least=1)
 
 
 def batches(requests: Sequence[Request], size: int, tokens: int, padding: bool = True) -> list[list[int]]:

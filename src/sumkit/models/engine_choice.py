@@ -3,7 +3,8 @@
 from sumkit.errors import InputError
 from sumkit.jobs.hardware import has_gpu
 from sumkit.models.checkpoint import Checkpoint
-from sumkit.models.engine import PRECISIONS, Engine, Runtime
+from sumkit.models.engine import Engine
+from sumkit.models.options import PRECISIONS, Runtime
 
 # Only these are converted. The converter drops any weights that it does not know, such as a copy head.
 _CONVERTIBLE = ("bart", "pegasus", "t5", "llama")

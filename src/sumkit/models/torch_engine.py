@@ -6,9 +6,10 @@ from typing import Any
 
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.decoding import Decoding
-from sumkit.models.engine import Generated, Request, Runtime, batches
+from sumkit.models.engine import Generated, Request, batches
 from sumkit.models.libraries import quietly, torch, transformers
 from sumkit.models.loading import load_generator, torch_device
+from sumkit.models.options import Runtime
 
 _BATCH_TOKENS = {"cpu": 4096, "accelerator": 16384}
 _BATCH_SIZE = 32

@@ -8,19 +8,21 @@ import numpy as np
 
 from sumkit.evaluation.comparison import ALPHA
 from sumkit.evaluation.measures import named
-from sumkit.filtering.filter import Budget, Filter, parse_budget
+from sumkit.filtering.filter import Filter
 from sumkit.filtering.named_scorers import open_scorer
+from sumkit.filtering.options import Budget, parse_budget
 from sumkit.jobs.journal import state_of
 from sumkit.measures.scores import Columns
 from sumkit.measures.significance import bootstrap_interval, holm, paired_test
-from sumkit.models.engine import Runtime
+from sumkit.models.options import Runtime
 from sumkit.options import check_number
 from sumkit.reports import charts
 from sumkit.reports.tables import Cell, Rows, Table, number
 from sumkit.studies.config import Section
 from sumkit.studies.lab import SET_BY_STUDY, Lab, TrainingPlan
 from sumkit.studies.report import Comparison, Study
-from sumkit.summarizing.summarizer import EXTRACTIVE, Summarizer
+from sumkit.summarizing.options import EXTRACTIVE
+from sumkit.summarizing.summarizer import Summarizer
 from sumkit.text.lexicon import lexicon
 
 CONTROLS = ("lead", "head-tail", "random")
@@ -260,7 +262,7 @@ def _model_plan(section: Section, usual_budgets: list[Budget]) -> _ModelPlan:
     else:
         with section.blamed():
             check_number("sentences", settings.get("sentences"), at_least=1)
-            Runtime(None, *map(settings.get, ("device", "precision", "batch_size", "threads")))
+            Runtime(**{name: settings.get(name) for name in ("device", "precision", "batch_size", "threads")})
             lexicon(settings.get("language"))
     return _ModelPlan(source, settings, budgets, *rows)
 

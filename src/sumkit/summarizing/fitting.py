@@ -1,16 +1,14 @@
 """What a model reads of each document. Summarizing and training share this, so they cannot differ."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from sumkit.documents.decoding import replace_surrogates
 from sumkit.errors import InputError
-from sumkit.filtering.filter import Budget, Filter, Patterns
+from sumkit.filtering.filter import Filter
 from sumkit.filtering.news import is_news
-from sumkit.filtering.scorers import Lead, RandomHalf
+from sumkit.filtering.options import Budget, Patterns, ScorerOptions, parse_patterns
 from sumkit.filtering.selection import Selection
 from sumkit.summarizing.backends.backend import Window
 
@@ -21,21 +19,21 @@ _BUDGET_NEAR_WINDOW, _BUDGET_FAR_OVER = 384, 256
 _MOST_NEWS_WINDOWS = 2
 
 
-@dataclass(frozen=True)
-class Reader:
-    window: Window
-    filter: Filter
-    budget: Budget | None = None
-    workers: int | None = None
-    truncates_news: bool = False
-
-    def __post_init__(self) -> None:
-        if not self.window.reads_gaps:
-            self.filter.gap = None
+class InputFitter:
+    def __init__(
+        self,
+        window: Window,
+        choice: ScorerOptions,
+        budget: Budget | None = None,
+        workers: int | None = None,
+        truncates_news: bool = False,
+    ) -> None:
+        self.window, self.budget, self.workers, self.truncates_news = window, budget, workers, truncates_news
+        self.filter = Filter(**choice.values(), **{} if window.reads_gaps else {"gap": None})
 
     def select(self, texts: Sequence[str], queries: Sequence[str | None], keep: Patterns) -> list[Selection]:
         """The part of each text that the model reads. With its prompt, none is over the window."""
-        keep = _reusable(keep)
+        keep = parse_patterns(keep)
         rooms = {query: self.window.room(query) for query in set(queries)}
         lead = Filter("lead", gap=self.filter.gap, language=self.filter.language)
         pending: dict[tuple[Filter, Budget], list[int]] = {}
@@ -67,7 +65,7 @@ class Reader:
         if not isinstance(texts, Mapping) or not all(isinstance(text, str) for text in texts.values()):
             raise InputError("Documents that share a window come as a dict from each name to its text.")
         room = self.window.room(query)
-        settings: dict[str, Any] = {"query": self._for_filter(query), "keep": _reusable(keep)}
+        settings: dict[str, Any] = {"query": self._for_filter(query), "keep": parse_patterns(keep)}
         select = partial(self.filter.select_across, texts, tokenizer=self.window.counter, **settings)
         selection = select(budget=self.budget or self.window.usual_budget("\n".join(texts.values())) or room)
         while smaller := self._smaller_budget(selection, query, room):
@@ -85,7 +83,7 @@ class Reader:
 
     def _for_filter(self, query: str | None) -> str | None:
         """Some scorers refuse a query, which is right unless the model reads it instead."""
-        return query if self.filter.follows_query or not self.window.reads_query else None
+        return query if self.filter.ranker.follows_query or not self.window.reads_query else None
 
     def _smaller_budget(self, selection: Selection, query: str | None, room: int) -> int | None:
         """Tokens can split differently beside the prompt, so what seems to fit is counted there too."""
@@ -103,14 +101,10 @@ class Reader:
         if budget := self.budget or self.window.usual_budget(text):
             return budget
         # Truncation and the paper's methods fill the window, and pins may need all of it.
-        fills = isinstance(self.filter.scorer, Lead | RandomHalf) or self.filter.selector == "knapsack"
+        fills = self.filter.ranker.fills_window or self.filter.uses_knapsack
         if fills or has_pins or self.filter.filtration or room > _LARGEST_SMALL_WINDOW:
             return room
         tokens = self.window.counter.count_within(replace_surrogates(text)[0], 2 * room)
         if tokens is None:
             return min(room, _BUDGET_FAR_OVER)
         return room if tokens <= room else min(room, _BUDGET_NEAR_WINDOW)
-
-
-def _reusable(keep: Patterns) -> Patterns:
-    return keep if keep is None or isinstance(keep, str | re.Pattern) else list(keep)

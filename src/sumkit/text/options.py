@@ -5,6 +5,7 @@ from typing import Any
 from sumkit.options import Options, option, options
 
 DEFAULT_TOKENIZER = "facebook/bart-large-cnn"
+_GROUP = "Splitting and counting text"
 
 
 def _check_language(code: str) -> None:
@@ -13,7 +14,7 @@ def _check_language(code: str) -> None:
     lexicon(code)
 
 
-@options()
+@options(_GROUP)
 class LanguageOptions(Options):
     language: str | None = option(
         default=None,
@@ -23,7 +24,7 @@ class LanguageOptions(Options):
     )
 
 
-@options()
+@options(_GROUP)
 class TokenizerOptions(Options):
     tokenizer: Any = option(
         default=None,

@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from sumkit.errors import InputError
-from sumkit.filtering.filter import Budget, Filter
+from sumkit.filtering.filter import Filter
 from sumkit.filtering.named_scorers import scorer_folder
+from sumkit.filtering.options import Budget
 from sumkit.jobs.journal import fingerprint, state_of
 from sumkit.jobs.ragged import Ragged, pack
 from sumkit.jobs.runner import cached_runner

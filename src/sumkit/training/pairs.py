@@ -16,10 +16,10 @@ from sumkit.datasets.columns import Columns, find_columns
 from sumkit.datasets.dataset import Dataset
 from sumkit.datasets.sources import open_dataset, open_splits
 from sumkit.errors import InputError
-from sumkit.filtering.filter import Filter
+from sumkit.filtering.options import ScorerOptions
 from sumkit.jobs.ragged import PackedExamples, Ragged, pack
 from sumkit.jobs.runner import Runner, Work
-from sumkit.summarizing.fitting import Reader
+from sumkit.summarizing.fitting import InputFitter
 from sumkit.training.filter_trial import Pair
 
 if TYPE_CHECKING:
@@ -104,12 +104,12 @@ class Preparation:
     columns: Columns
     held_out: frozenset[int] = frozenset()
 
-    def reader(self) -> Reader | None:
+    def reader(self) -> InputFitter | None:
         if self.scorer is None:
             return None
         window = self.method.window()
-        chooser = Filter(self.scorer, language=self.method.language)
-        return Reader(window, chooser, self.budget or window.room(None), workers=1)
+        choice = ScorerOptions(self.scorer, language=self.method.language)
+        return InputFitter(window, choice, self.budget or window.room(None), workers=1)
 
     def build(self) -> Work:
         reader = self.reader()
@@ -140,7 +140,7 @@ class Preparation:
         return examples, used
 
 
-def as_read(reader: Reader | None, pairs: list[Pair]) -> tuple[list[str], list[str]]:
+def as_read(reader: InputFitter | None, pairs: list[Pair]) -> tuple[list[str], list[str]]:
     """The documents as the model will get them, and the summaries."""
     documents = [pair.document for pair in pairs]
     if reader:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from sumkit.errors import InputError
-from sumkit.models.engine import PRECISIONS
+from sumkit.models.options import PRECISIONS
 from sumkit.options import check_number
 
 

@@ -17,7 +17,7 @@ from sumkit.filtering.coverage.statistics import TermStatistics
 from sumkit.filtering.coverage.terms import Terms, find_terms
 from sumkit.filtering.coverage.trees import Trees
 from sumkit.filtering.document import Document
-from sumkit.filtering.scorers import Ranking
+from sumkit.filtering.scorers import Ranking, Scorer
 from sumkit.jit import Floats, Ints
 from sumkit.stored import read_manifest, write_manifest
 
@@ -45,7 +45,9 @@ EXTRACT_SETTINGS = Settings(bigram_weight=3, discount=0.15, quality_power=0.3, o
 
 
 @dataclass(frozen=True)
-class CoverageModel:
+class CoverageModel(Scorer):
+    follows_query = True
+
     statistics: TermStatistics
     term_trees: Trees
     sentence_trees: Trees
@@ -74,6 +76,9 @@ class CoverageModel:
             document, terms, weights, boosts, first, settings.discount, settings.overhead
         )
         return replace(ranking, enough=settings.enough)
+
+    def for_extracts(self) -> "CoverageModel":
+        return replace(self, settings=EXTRACT_SETTINGS)
 
     def save(self, folder: Path) -> None:
         arrays = {"keys": self.statistics.keys, "statistics": self.statistics.values.astype(np.float16)}

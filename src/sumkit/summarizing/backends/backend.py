@@ -1,37 +1,33 @@
-"""A writer turns text that fits its window into a draft summary."""
+"""What a backend is: it states its window, and turns texts that fit it into drafts."""
 
-import inspect
 import sys
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol, runtime_checkable
 
-from sumkit.errors import ModelError
-from sumkit.filtering.formats import read_outline
-from sumkit.filtering.outline import CONTEXT, WHOLE
-from sumkit.measures.baselines import lead_extracts
-from sumkit.measures.batch import Batch
-from sumkit.summarizing.endings import count_words
-from sumkit.text.tokens import TokenCounter, token_counter
+from sumkit.text.tokens import TokenCounter
 
-# An extract's words grow with the cube root of its document's: up to 74 for 400, and 171 for 5,000.
-_EXTRACT_SCALE = 10
+
+class Passage(NamedTuple):
+    """One text to summarize."""
+
+    text: str
+    query: str | None = None
 
 
 class Draft(NamedTuple):
-    """`finished` is false when a length cap, not the writer, ended the text."""
+    """`finished` is false when a length cap, not the backend, ended the text."""
 
     text: str
-    finished: bool
+    finished: bool = True
 
 
-class Window:
+class Window(Protocol):
     """How much a model reads, and in what form. Unless overridden, anything goes."""
 
     counter: TokenCounter
-    reads_query = False
+    reads_query: bool = False
     # A chat model understands a gap mark. An encoder-decoder would only copy it.
-    reads_gaps = False
+    reads_gaps: bool = False
 
     def room(self, query: str | None) -> int:
         """The most tokens that a document may have."""
@@ -49,72 +45,16 @@ class Window:
         return filtered
 
 
-class Writer(Window, ABC):
-    signature: str
+@runtime_checkable
+class Backend(Window, Protocol):
+    """Subclass this to summarize in your own way, and give an instance to `Summarizer` as its model."""
+
+    signature: str  # Every setting that moves a draft. Resuming rests on it.
+    # Whether a draft is cut back where it would be longer than its document.
+    stays_within_document: bool = False
 
     def is_too_short(self, text: str) -> bool:
-        """Whether the text is already as short as a summary by this writer."""
+        """Whether the text is already as short as a summary by this backend."""
         return False
 
-    @abstractmethod
-    def write(self, texts: Sequence[str], queries: Sequence[str | None]) -> list[Draft]: ...
-
-
-class ExtractWriter(Writer):
-    """No model at all: the filter's choice is the summary, one sentence a line."""
-
-    signature = "model:extractive"
-
-    def __init__(self, tokenizer: Any, max_words: int | None, language: str | None) -> None:
-        words = TokenCounter("words", count_words)
-        self.counter = words if tokenizer is None else token_counter(tokenizer)
-        self._max_words, self._language = max_words, language
-
-    def usual_budget(self, text: str) -> int:
-        return self._max_words or max(round(_EXTRACT_SCALE * self.counter.count_long(text) ** (1 / 3)), 1)
-
-    def write(self, texts: Sequence[str], queries: Sequence[str | None]) -> list[Draft]:
-        batch = Batch(texts)
-        extracts = lead_extracts(batch, batch.columns[0], sys.maxsize, self._language)
-        return [
-            Draft(text if _needs_its_lines(text) else extract.text, True)
-            for text, extract in zip(texts, extracts, strict=True)
-        ]
-
-
-def _needs_its_lines(text: str) -> bool:
-    """Quoted mail, transcripts, code and tables would be misread at one sentence a line."""
-    outline = read_outline(text)
-    return (
-        bool(outline.margins)
-        or outline.timed
-        or any(role in (WHOLE, CONTEXT) for _, _, role in outline.blocks)
-    )
-
-
-class FunctionWriter(Writer):
-    """Any function from text to text. It gets the query too if it has a parameter named `query`."""
-
-    reads_gaps = True
-
-    def __init__(self, function: Callable[..., str], tokenizer: Any) -> None:
-        self._function = function
-        self.counter = token_counter(tokenizer)
-        self._name = getattr(function, "__qualname__", type(function).__qualname__)
-        self.signature = f"model:function:{self._name}|tokenizer:{self.counter.name}"
-        try:
-            self.reads_query = "query" in inspect.signature(function).parameters
-        except ValueError:
-            self.reads_query = False
-
-    def write(self, texts: Sequence[str], queries: Sequence[str | None]) -> list[Draft]:
-        return [Draft(self._call(text, query), True) for text, query in zip(texts, queries, strict=True)]
-
-    def _call(self, text: str, query: str | None) -> str:
-        summary = self._function(text, query=query) if self.reads_query else self._function(text)
-        if not isinstance(summary, str):
-            raise ModelError(
-                f"The model function {self._name} returned {type(summary).__name__}. "
-                "It must return the summary as a string."
-            )
-        return summary
+    def write(self, passages: Sequence[Passage]) -> list[Draft]: ...

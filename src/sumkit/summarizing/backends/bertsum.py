@@ -8,9 +8,9 @@ from sumkit.measures.batch import Batch
 from sumkit.models.bertsum_network import BertSum
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.encoders import by_length, for_inference, model_inputs, padded
-from sumkit.models.engine import Runtime
 from sumkit.models.loading import torch, torch_device
-from sumkit.summarizing.backends.backend import Draft, Window, Writer
+from sumkit.models.options import Runtime
+from sumkit.summarizing.backends.backend import Backend, Draft, Passage, Window
 from sumkit.text import Texts, split_words
 
 
@@ -40,15 +40,17 @@ class BertSumWindow(Window):
     def encode(self, texts: Sequence[str]) -> list[Input]:
         inputs = []
         for sentences in self._split(texts):
-            own, sentences = Input([], [], [], []), sentences[: self._limit // 3]
+            encoded, sentences = Input([], [], [], []), sentences[: self._limit // 3]
             for sentence, ids in zip(sentences, self._subwords.plain_many(sentences), strict=True):
-                if (room := self._limit - len(own.input_ids) - 2) < 1:
+                if (room := self._limit - len(encoded.input_ids) - 2) < 1:
                     break
-                own.openings.append(len(own.input_ids))
-                own.input_ids.extend(self._subwords.framed(ids[:room]))
-                own.segments.extend([len(own.sentences) % 2] * (len(own.input_ids) - len(own.segments)))
-                own.sentences.append(sentence)
-            inputs.append(own)
+                encoded.openings.append(len(encoded.input_ids))
+                encoded.input_ids.extend(self._subwords.framed(ids[:room]))
+                encoded.segments.extend(
+                    [len(encoded.sentences) % 2] * (len(encoded.input_ids) - len(encoded.segments))
+                )
+                encoded.sentences.append(sentence)
+            inputs.append(encoded)
         return inputs
 
     def _split(self, texts: Sequence[str]) -> list[list[str]]:
@@ -57,7 +59,9 @@ class BertSumWindow(Window):
         return [[" ".join(sentence.split()) for sentence in sentences] for sentences in split]
 
 
-class BertSumWriter(BertSumWindow, Writer):
+class BertSumBackend(BertSumWindow, Backend):
+    stays_within_document = True
+
     def __init__(
         self, checkpoint: Checkpoint, runtime: Runtime, count: int | None, language: str | None
     ) -> None:
@@ -69,10 +73,10 @@ class BertSumWriter(BertSumWindow, Writer):
             f"|precision:{runtime.precision or 'float32'}|sentences:{self._count}"
         )
 
-    def write(self, texts: Sequence[str], queries: Sequence[str | None]) -> list[Draft]:
+    def write(self, passages: Sequence[Passage]) -> list[Draft]:
         if self._runtime.threads:
             torch.set_num_threads(self._runtime.threads)
-        inputs = self.encode(texts)
+        inputs = self.encode([passage.text for passage in passages])
         ranked = rank_sentences(self._model, inputs, self._runtime.batch_size) if inputs else []
         return [Draft(extract(*pair, self._count), True) for pair in zip(inputs, ranked, strict=True)]
 
@@ -84,7 +88,7 @@ class BertSumWriter(BertSumWindow, Writer):
 def rank_sentences(model: Any, inputs: Sequence[Input], batch_size: int | None = None) -> list[list[int]]:
     """Each input's sentences, best first, without those that share a trigram with a better one."""
     device, ranked = next(model.parameters()).device, {}
-    for batch in by_length([len(own.input_ids) for own in inputs], device, batch_size):
+    for batch in by_length([len(encoded.input_ids) for encoded in inputs], device, batch_size):
         _, ids, segments, openings = zip(*(inputs[index] for index in batch), strict=True)
         marks = {"segments": padded(segments, 0, device), "openings": padded(openings, -1, device)}
         with torch.inference_mode():

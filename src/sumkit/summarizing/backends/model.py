@@ -1,19 +1,20 @@
-"""The writer that runs a Hugging Face encoder-decoder or chat model."""
+"""The backend that runs a Hugging Face encoder-decoder or chat model."""
 
 import hashlib
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from sumkit.errors import InputError
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.decoding import Decoding, Lengths
-from sumkit.models.engine import Request, Runtime
+from sumkit.models.engine import Request
 from sumkit.models.engine_choice import open_engine
+from sumkit.models.options import DecodingOptions, Runtime
 from sumkit.models.prompts import ChatPrompt, PrefixPrompt
-from sumkit.summarizing.backends.backend import Draft, Window, Writer
+from sumkit.summarizing.backends.backend import Backend, Draft, Passage, Window
 from sumkit.summarizing.endings import count_words
+from sumkit.summarizing.options import SummarizerOptions
 
 # About one sentence. Given less, a model can only repeat it or invent.
 _FEWEST_TOKENS = 24
@@ -48,26 +49,29 @@ class ModelWindow(Window):
         return len(self._prompt.ids("a", query)) - len(self._subwords.plain("a"))
 
 
-class ModelWriter(ModelWindow, Writer):
-    """`raw` applies the same lengths to inputs of any size."""
+class ModelBackend(ModelWindow, Backend):
+    """With `raw`, the same lengths apply to inputs of any size."""
 
-    def __init__(
-        self,
-        checkpoint: Checkpoint,
-        runtime: Runtime,
-        options: dict[str, Any],
-        lengths: Lengths,
-        instruction: str | None = None,
-        raw: bool = False,
-    ) -> None:
-        self._lengths, self._raw, is_chat = lengths, raw, not checkpoint.is_encoder_decoder
+    stays_within_document = True
+
+    def __init__(self, checkpoint: Checkpoint, options: SummarizerOptions) -> None:
+        lengths = Lengths(
+            options.min_words, options.max_words, options.min_new_tokens, options.max_new_tokens
+        )
+        instruction, runtime = options.prompt, options.only(Runtime)
+        self._lengths, self._raw, is_chat = lengths, options.raw, not checkpoint.is_encoder_decoder
         prompt = (
             ChatPrompt(checkpoint, checkpoint.subwords, instruction, lengths)
             if is_chat
             else PrefixPrompt(checkpoint, checkpoint.subwords, instruction)
         )
         self._has_warned = False
-        self._decoding = replace(Decoding.saved_in(checkpoint.generation), **options)
+        search = {
+            name: value
+            for name, value in options.changed(DecodingOptions).items()
+            if name not in vars(lengths)
+        }
+        self._decoding = replace(Decoding.saved_in(checkpoint.generation), seed=options.seed or 0, **search)
         self._engine = open_engine(checkpoint, runtime, sampling=bool(self._decoding.temperature))
 
         # A chat model's answer shares the window, so space is set aside at a rate that few scripts exceed.
@@ -87,9 +91,9 @@ class ModelWriter(ModelWindow, Writer):
         size = max(len(self._subwords.plain(text)), count_words(text))
         return size <= max(self._decoding.min_new_tokens, _FEWEST_TOKENS)
 
-    def write(self, texts: Sequence[str], queries: Sequence[str | None]) -> list[Draft]:
-        self._warn_of_unknown_characters("".join(texts))
-        requests = [self._request(text, query) for text, query in zip(texts, queries, strict=True)]
+    def write(self, passages: Sequence[Passage]) -> list[Draft]:
+        self._warn_of_unknown_characters("".join(passage.text for passage in passages))
+        requests = [self._request(text, query) for text, query in passages]
         return [Draft(self._subwords.text(ids), ended) for ids, ended in self._engine.generate(requests)]
 
     def _warn_of_unknown_characters(self, text: str) -> None:

@@ -1,5 +1,7 @@
 """Filtering or summarizing every row of a dataset, or every file of a folder."""
 
+import logging
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,20 +12,20 @@ import pyarrow as pa
 
 from sumkit.datasets.columns import Columns, find_column, find_columns, texts
 from sumkit.datasets.dataset import Dataset, Documents
+from sumkit.datasets.options import RowOptions
 from sumkit.datasets.sources import open_dataset
 from sumkit.datasets.writers import open_json_writer, open_writer
 from sumkit.errors import InputError
-from sumkit.filtering.filter import MOST_CHARACTERS
+from sumkit.filtering.inputs import MOST_CHARACTERS
+from sumkit.filtering.options import JobOptions, Patterns
+from sumkit.filtering.outcome import Outcome, Task
 from sumkit.jobs.journal import state_of
 from sumkit.jobs.runner import open_runner
 from sumkit.options import PathLike
 from sumkit.outputs import atomic_folder, check_outputs, write_text
-from sumkit.summarizing.processing.outcome import Outcome, tally
-from sumkit.summarizing.processing.request import Destination, Source
-from sumkit.summarizing.processing.tasks import Task
 
 Write = Callable[[pa.RecordBatch], None]
-Done = tuple[list[str], dict[str, Any], str | None]  # A batch's texts, their tally and their signature.
+Done = tuple[list[str], Counter[str]]  # A batch's texts, and its counts.
 
 
 @dataclass(frozen=True)
@@ -33,30 +35,29 @@ class RowsJob:
     columns: Columns
     query: str | None
     query_column: str | None
+    keep: Patterns
     made_with: list[Any]  # Only for the fingerprint: what changes when a model or filter does.
     holds_the_gil: bool
-
-    @property
-    def can_use_gpu(self) -> bool:
-        return self.task.can_use_gpu
+    can_use_gpu: bool
 
     def build(self) -> Callable[[pa.RecordBatch, int], Done]:
-        worker = self.task.load()
+        worker = self.task.load(self.query)
 
         def work(batch: pa.RecordBatch, start: int) -> Done:
             documents = self.columns.documents(batch)
-            queries = [self.query] * len(documents)
-            if self.query_column is not None:
-                queries = [query.strip() or None for query in texts(batch, self.query_column)]
+            queries = texts(batch, self.query_column) if self.query_column else [self.query] * len(documents)
             try:
-                results = worker.each(documents, queries)
+                results = worker.each(documents, queries, self.keep)
             except InputError as error:
                 if batch.num_rows == 1:
                     raise InputError(f"{self._name_row(batch, start)}: {error}") from error
                 for row in range(batch.num_rows):  # Find the row to name.
                     work(batch.slice(row, 1), start + row)
                 raise
-            return [result.text for result in results], tally(results), worker.signature
+            counts: Counter[str] = Counter()
+            for result in results:
+                counts.update(result.counts())
+            return [result.text for result in results], counts
 
         return work
 
@@ -65,31 +66,39 @@ class RowsJob:
         return f"{self.dataset_name}, row {start + 1:,}{name}"
 
 
-def open_source(source: Source) -> Dataset:
-    return open_dataset(source.data, **source.reading)
-
-
-def process_rows(
-    task: Task, source: Source, to: Destination, workers: int | None, ray: str | None
-) -> Outcome:
-    dataset = open_source(source)
-    if to.column in dataset.column_names:
+def run_on_rows(task: Task, options: JobOptions) -> Outcome:
+    dataset, columns = _open(options)
+    column = options.output_column or task.column
+    if column in dataset.column_names:
         raise InputError(
-            f"{dataset.name} already has a column {to.column!r}. Name another with --output-column."
+            f"{dataset.name} already has a column {column!r}. Name another with `output_column`."
         )
-    query_column = source.query_column and find_column(dataset, source.query_column, "--query-column")
-    columns, worker = _columns(dataset, source), task.load()
-    worker.each([""], [source.query])  # Fails here if the query is at fault, rather than a row.
-    task.announce()
-    made_with = [worker.signature, *map(state_of, task.files)]
-    job = RowsJob(task, dataset.name, columns, source.query, query_column, made_with, worker.holds_the_gil)
-    schema = dataset.schema.append(pa.field(to.column, pa.string()))
-    outcome = Outcome()
-    with open_runner(workers, ray, to.path) as runner, _open_output(to, dataset, schema, outcome) as write:
-        for batch, _, done in runner.map(job, dataset, task.label, task.batch_rows, task.batch_bytes):
-            added, counts, outcome.signature = done
+    query_column = options.query_column and find_column(dataset, options.query_column, "`query_column`")
+    worker = task.load(options.query)
+    if worker.note:
+        logging.getLogger("sumkit").info(worker.note)
+    job = RowsJob(
+        task,
+        dataset.name,
+        columns,
+        options.query,
+        query_column,
+        options.keep,
+        made_with=[worker.signature, *map(state_of, worker.files)],
+        holds_the_gil=worker.holds_the_gil,
+        can_use_gpu=worker.can_use_gpu,
+    )
+    schema = dataset.schema.append(pa.field(column, pa.string()))
+    outcome = Outcome(signature=worker.signature)
+    with (
+        open_runner(options.workers, options.ray, options.path) as runner,
+        _open_output(options, dataset, schema, column, outcome) as write,
+    ):
+        for batch, _, (added, counts) in runner.map(
+            job, dataset, task.label, worker.batch_rows, worker.batch_bytes
+        ):
             write(pa.record_batch([*batch.columns, pa.array(added, pa.string())], schema=schema))
-            outcome.add(counts)
+            outcome.counts.update(counts)
         if dataset.skipped and not outcome.rows:
             raise InputError(
                 f"Nothing in {dataset.name} could be read. The first fault: {dataset.skipped[0]}"
@@ -98,15 +107,15 @@ def process_rows(
     return outcome
 
 
-def named_texts(dataset: Dataset, source: Source) -> dict[str, str]:
+def named_texts(options: JobOptions) -> tuple[Dataset, dict[str, str]]:
     """Every document under its id, for a budget that they share."""
-    columns, size = _columns(dataset, source), 0
+    (dataset, columns), size = _open(options), 0
     found: dict[str, str] = {}
     for batch in dataset.batches():
         for name, text in zip(columns.ids(batch, len(found)), columns.documents(batch), strict=True):
             if name in found:
                 raise InputError(
-                    f"{dataset.name} repeats the id {name!r}. Choose other names with --id-column."
+                    f"{dataset.name} repeats the id {name!r}. Choose other names with `id_column`."
                 )
             found[name] = text
             size += len(text)
@@ -117,7 +126,7 @@ def named_texts(dataset: Dataset, source: Source) -> dict[str, str]:
             )
     if not found:
         raise InputError(f"{dataset.name} has no document that can be read.")
-    return found
+    return dataset, found
 
 
 def write_row(row: dict[str, str], path: PathLike) -> None:
@@ -126,29 +135,33 @@ def write_row(row: dict[str, str], path: PathLike) -> None:
         writer.write(table)
 
 
-def _columns(dataset: Dataset, source: Source) -> Columns:
-    return find_columns(
-        dataset, document_column=source.document_column, id_column=source.id_column, need_summary=False
+def _open(options: JobOptions) -> tuple[Dataset, Columns]:
+    dataset = open_dataset(options.data, **options.values(RowOptions))
+    return dataset, find_columns(
+        dataset, document_column=options.document_column, id_column=options.id_column, need_summary=False
     )
 
 
 @contextmanager
-def _open_output(to: Destination, dataset: Dataset, schema: pa.Schema, outcome: Outcome) -> Iterator[Write]:
-    if to.path is not None:
-        if isinstance(dataset, Documents) and (Path(to.path).is_dir() or not Path(to.path).suffix):
-            with _file_per_document(Path(to.path), dataset, to.column) as write:
+def _open_output(
+    options: JobOptions, dataset: Dataset, schema: pa.Schema, column: str, outcome: Outcome
+) -> Iterator[Write]:
+    path, stream = options.path, options.stream
+    if path is not None:
+        if isinstance(dataset, Documents) and (Path(path).is_dir() or not Path(path).suffix):
+            with _file_per_document(Path(path), dataset, column) as write:
                 yield write
         else:
-            with open_writer(to.path, schema, inputs=dataset.paths) as writer:
+            with open_writer(path, schema, inputs=dataset.paths) as writer:
                 yield writer.write
-    elif to.stream is None:
+    elif stream is None:
         batches: list[pa.RecordBatch] = []
         yield batches.append
         outcome.table = pa.Table.from_batches(batches, schema)
-    elif isinstance(dataset, Documents) and not to.as_json:
-        yield _under_names(to.stream, to.column)
+    elif isinstance(dataset, Documents) and not options.as_json:
+        yield _under_names(stream, column)
     else:
-        with open_json_writer(to.stream, schema, array=to.as_json) as writer:
+        with open_json_writer(stream, schema, array=options.as_json) as writer:
             yield writer.write
 
 

@@ -1,0 +1,106 @@
+"""What a job over documents runs, and what it reports. Filtering and summarizing are its two tasks."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from sumkit.filtering.options import Patterns
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+# Filtering is quick, so a batch is large enough to repay the trip to another process.
+FILTER_BATCH_ROWS, FILTER_BATCH_BYTES = 1024, 1 << 18
+
+
+class Result(Protocol):
+    """A Selection or a Summary."""
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def document(self) -> str: ...
+
+    def counts(self) -> Counter[str]:
+        """What `Outcome` adds up."""
+
+    def to_dict(self) -> dict[str, Any]: ...
+
+    def to_html(self, title: str) -> str: ...
+
+
+class Worker(NamedTuple):
+    """A loaded task."""
+
+    each: Callable[[Sequence[str], Sequence[str | None], Patterns], Sequence[Result]]
+    across: Callable[[Mapping[str, str], str | None, Patterns], Result]
+    signature: str
+    files: list[Any]  # The settings that may name a folder, whose files then join the job's fingerprint.
+    holds_the_gil: bool
+    can_use_gpu: bool = False
+    batch_rows: int = FILTER_BATCH_ROWS
+    batch_bytes: int = FILTER_BATCH_BYTES
+    note: str | None = None  # Tells the user of a default that they may not expect.
+
+
+class Task(Protocol):
+    """Frozen, picklable settings."""
+
+    label: str
+    column: str
+    ending: str  # What follows a single result in a file or pipe.
+
+    def load(self, query: str | None) -> Worker:
+        """Load what does the work, and refuse a query that it cannot follow."""
+
+
+@dataclass
+class Outcome:
+    """What `filter_dataset` or `summarize_dataset` did.
+
+    result: the Selection or Summary of one document, or of a shared budget.
+    table: the rows, if they went to no output.
+    skipped: each input that was left out, with its reason.
+    """
+
+    result: Any = None
+    table: "pa.Table | None" = field(default=None, repr=False)
+    skipped: list[str] = field(default_factory=list)
+    signature: str | None = None
+    counts: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def rows(self) -> int:
+        return self.counts["rows"]
+
+    @property
+    def empty_rows(self) -> int:
+        return self.counts["empty_rows"]
+
+    @property
+    def whole_rows(self) -> int:
+        return self.counts["whole_rows"]
+
+    @property
+    def kept_share(self) -> float:
+        """The size of the filtered text, as a share of the input's characters."""
+        characters = self.counts["characters"]
+        return min(1.0, self.counts["kept_characters"] / characters) if characters else 1.0
+
+    @property
+    def stop_reasons(self) -> Counter[str]:
+        return self.counted("stop_reason")
+
+    def counted(self, kind: str) -> Counter[str]:
+        """The counts that are named "KIND:VALUE", by value."""
+        names = (name.partition(":") for name in self.counts)
+        return Counter({value: self.counts[f"{kind}:{value}"] for first, _, value in names if first == kind})
+
+    def to_dict(self) -> dict[str, Any]:
+        if self.result is not None:
+            return self.result.to_dict()
+        names = ["rows", "empty_rows", "whole_rows", "kept_share", "skipped"]
+        names += ["stop_reasons"] * bool(self.stop_reasons)
+        return {name: getattr(self, name) for name in [*names, "signature"]}
