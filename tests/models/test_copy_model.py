@@ -98,7 +98,7 @@ def test_it_saves_and_reloads_and_no_engine_drops_the_head(copier, tiny, tmp_pat
         load_generator(Checkpoint(tmp_path), "float32")(**inputs).loss, model(**inputs).loss
     )
     assert "engine:torch" in sumkit.Summarizer(tmp_path).signature
-    with pytest.raises(sumkit.SumkitError, match="torch engine"):
+    with pytest.raises(sumkit.SumkitError, match="engine='torch'"):
         sumkit.Summarizer(tmp_path, engine="ctranslate2")
     if kind == "bart":
         program = (

@@ -180,7 +180,7 @@ def test_a_cached_model_needs_no_network_and_another_says_why(monkeypatch, prose
     ("kind", "options", "error", "message"),
     [
         ("roberta", {}, ModelError, "no chat template"),
-        ("bart", {"engine": "onnx"}, InputError, "Unknown engine"),
+        ("bart", {"engine": "onnx"}, InputError, "`engine` cannot be"),
         ("bart", {"engine": "ctranslate2", "device": "cuda"}, InputError, "on the CPU"),
         ("bart", {"engine": "torch", "precision": "int8"}, InputError, "no precision"),
         ("bart", {"device": "toaster"}, InputError, "device 'toaster'"),
