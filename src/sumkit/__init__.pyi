@@ -1,6 +1,8 @@
 from .auditing.audit import audit as audit
 from .auditing.clean import clean as clean
 from .auditing.split import split as split
+from .checking.dataset import check_dataset as check_dataset
+from .checking.scores import check as check
 from .copying.copy_labels import copy_labels as copy_labels
 from .documents.reading import read_document as read_document
 from .errors import SumkitError as SumkitError

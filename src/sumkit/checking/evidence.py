@@ -18,7 +18,7 @@ _MOST_SOURCES = 4
 _LEAST_FIRST, _LEAST_FURTHER = 0.06, 0.07
 
 
-@dataclass
+@dataclass(eq=False)
 class Evidence:
     index: DocumentIndex
     summary: str
@@ -89,7 +89,7 @@ def _cite_copy(evidence: Evidence, label_words: int, after: int) -> bool:
 
 def _may_have_said(label: str, index: DocumentIndex, unit: int) -> bool:
     """False if the label names another of the document's speakers. Any other label may be a topic."""
-    speaker, label = (index.speaker(unit) or "").casefold(), label.casefold()
+    speaker, label = (index.document.speaker_of(unit) or "").casefold(), label.casefold()
     return not speaker or label == speaker or label not in index.speakers
 
 

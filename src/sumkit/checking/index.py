@@ -20,6 +20,7 @@ Source = str | Mapping[str, str]
 
 # What a copy may differ in: blanks, Markdown's emphasis, the style of quotes, and a last full stop.
 _DECORATION = re.compile(r"""[\s*_`"'“”‘’>]+|[.。]\W*$""")
+_DEEPEST = 3  # A turn may hold a list, and the list an item.
 
 
 class DocumentIndex:
@@ -43,10 +44,14 @@ class DocumentIndex:
 
     def _find_labels(self) -> Ints:
         """For each unit, the one that names its speaker, or -1."""
-        document = self.document
-        governors = document.requires[:, GOVERNOR]
-        is_label = (document.roles == CONTEXT) & (self.lengths > 0)
-        return np.where((governors >= 0) & is_label[governors] & document.is_content, governors, -1)
+        document, labels = self.document, np.full(len(self.document), -1)
+        if document.speakers:
+            is_label = np.isin(document.units.starts, list(document.speakers))
+            above = governors = document.requires[:, GOVERNOR]
+            for _ in range(_DEEPEST):
+                labels = np.where((labels < 0) & (above >= 0) & is_label[above], above, labels)
+                above = np.where(above >= 0, governors[above], -1)
+        return np.where(document.is_content, labels, -1)
 
     def _build_postings(self) -> Postings:
         document, offsets = self.document, self.document.word_offsets
@@ -81,15 +86,20 @@ class DocumentIndex:
         units = self.document.units
         return self.document.text[units.starts[first] : units.ends[first if last is None else last]]
 
-    def speaker(self, unit: int) -> str | None:
-        label = self.labels[unit]
-        return self.text(label).strip("*_:： ") if label >= 0 else None
+    def neighbour(self, unit: int, steps: int) -> int:
+        """The sentence so many steps after the unit, or before it, or -1. Labels and headings are skipped."""
+        content = self._content
+        place = content.searchsorted(unit, "right") - 1 if steps > 0 else content.searchsorted(unit)
+        return int(content[place + steps]) if 0 <= place + steps < len(content) else -1
+
+    @cached_property
+    def _content(self) -> Ints:
+        return np.flatnonzero(self.document.is_content)
 
     @cached_property
     def speakers(self) -> set[str]:
         """In lower case."""
-        units = np.unique(self.labels, return_index=True)[1].tolist()
-        return {name.casefold() for name in map(self.speaker, units) if name}
+        return {name.casefold() for name in self.document.speakers.values()}
 
     def copies(self, sentence: str, ids: Ints) -> list[list[int]]:
         """Each run of whole units that reads as the sentence does."""
@@ -117,7 +127,7 @@ class DocumentIndex:
         page, time = (
             (text.page_at(start), text.time_at(start)) if isinstance(text, DocumentText) else (None, None)
         )
-        return SourceSpan(start, end, name, page, time, self.speaker(unit))
+        return SourceSpan(start, end, name, page, time, self.document.speaker_of(unit))
 
 
 def _plain(text: str) -> str:

@@ -7,6 +7,7 @@ import click
 
 import sumkit
 from sumkit.cli.audit import audit_command
+from sumkit.cli.check import check_command
 from sumkit.cli.clean import clean_command
 from sumkit.cli.command import with_flags
 from sumkit.cli.evaluate import evaluate_command
@@ -19,6 +20,7 @@ from sumkit.errors import SumkitError
 
 _COMMANDS = {
     "summarize": summarize_command,
+    "check": check_command,
     "filter": filter_command,
     "audit": audit_command,
     "clean": clean_command,

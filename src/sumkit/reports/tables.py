@@ -52,10 +52,10 @@ def to_terminal(table: Table, *, width: int | None = None, color: bool = False) 
 
     def styled(cell: str | Cell, star_room: bool) -> Text:
         if isinstance(cell, str):
-            return Text(_one_line(cell) + " " * star_room)
+            return Text(one_line(cell) + " " * star_room)
         star = "*" if cell.starred else " " * star_room
-        lines = [Text(_one_line(cell.text) + star, "bold" if cell.strong else "")]
-        lines += [Text(_one_line(cell.detail), "dim")] if cell.detail else []
+        lines = [Text(one_line(cell.text) + star, "bold" if cell.strong else "")]
+        lines += [Text(one_line(cell.detail), "dim")] if cell.detail else []
         return Text("\n").join(lines)
 
     columns = []
@@ -67,7 +67,7 @@ def to_terminal(table: Table, *, width: int | None = None, color: bool = False) 
 
     output, numeric = io.StringIO(), table.numeric
     console = Console(file=output, width=width, force_terminal=color, force_jupyter=False)
-    console.print(Text(_one_line(table.title), "bold"))
+    console.print(Text(one_line(table.title), "bold"))
     for position, part in enumerate(_parts(widths, numeric, console.width)):
         grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for i in part:
@@ -77,7 +77,7 @@ def to_terminal(table: Table, *, width: int | None = None, color: bool = False) 
         console.line(min(position, 1))
         console.print(grid)
     if table.note:
-        console.print(Text(_one_line(table.note), "dim"))
+        console.print(Text(one_line(table.note), "dim"))
     return "".join(line.rstrip() + "\n" for line in output.getvalue().splitlines())
 
 
@@ -95,7 +95,7 @@ def _parts(widths: list[int], numeric: list[bool], room: int) -> list[list[int]]
 
 def to_markdown(table: Table) -> str:
     def plain(text: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|&~$#@]|:(?=\S)|(?<=www)\.", r"\\\g<0>", _one_line(text))
+        return re.sub(r"[\\`*_\[\]<>|&~$#@]|:(?=\S)|(?<=www)\.", r"\\\g<0>", one_line(text))
 
     def shown(cell: str | Cell) -> str:
         if isinstance(cell, str):
@@ -134,7 +134,7 @@ def to_latex(table: Table) -> str:
     """A table float, for a document that loads booktabs and graphicx. Details get a line of their own."""
 
     def plain(text: str) -> str:
-        return _one_line(text).translate(_LATEX)
+        return one_line(text).translate(_LATEX)
 
     def shown(cell: str | Cell) -> str:
         if isinstance(cell, str):
@@ -178,6 +178,6 @@ def spreadsheet_text(text: str) -> str:
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     """Without line breaks, or the control characters that steer a terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)

@@ -64,6 +64,15 @@ class Subwords:
         room = limit - len(self.framed([]))
         return [self.framed(tokens.ids[:room]) for tokens in self.openings(texts, room)]
 
+    def pairs(self, texts: Sequence[tuple[str, str]], limit: int) -> list[Encoding]:
+        """Each two texts as one input of at most `limit` tokens. The longer one is cut first."""
+        room = limit - self._plain.num_special_tokens_to_add(True)
+        firsts, seconds = (self.openings([pair[side] for pair in texts], room) for side in (0, 1))
+        for first, second in zip(firsts, seconds, strict=True):
+            second.truncate(max(room - len(first), room // 2))
+            first.truncate(room - len(second))
+        return list(map(self._plain.post_process, firsts, seconds))
+
     def framed(self, ids: list[int]) -> list[int]:
         """The ids between the special tokens that open and close the model's input."""
         return self.opening + ids + self.closing
