@@ -6,8 +6,8 @@ from .checking.scores import check as check
 from .copying.copy_labels import copy_labels as copy_labels
 from .documents.reading import read_document as read_document
 from .errors import SumkitError as SumkitError
-from .evaluation.evaluate import Evaluation as Evaluation
 from .evaluation.evaluate import evaluate as evaluate
+from .evaluation.results import Evaluation as Evaluation
 from .filtering.dataset import filter_dataset as filter_dataset
 from .filtering.filter import Filter as Filter
 from .filtering.scorers import Scorer as Scorer
@@ -18,6 +18,8 @@ from .measures.bertscore import bertscore as bertscore
 from .measures.bertscore import bertscore_systems as bertscore_systems
 from .measures.continuity import continuity as continuity
 from .measures.extractivity import extractivity as extractivity
+from .measures.measure import Measure as Measure
+from .measures.measure import Metric as Metric
 from .measures.rouge import rouge as rouge
 from .measures.scores import Scores as Scores
 from .studies.run import study as study

@@ -10,8 +10,9 @@ import pytest
 
 import sumkit
 from sumkit.auditing.numbers import unsupported_numbers
-from sumkit.auditing.window import Window
 from sumkit.errors import InputError
+from sumkit.measures.position import TokenLimit
+from sumkit.text.tokens import token_counter
 
 
 def audit(data, **settings):
@@ -85,7 +86,7 @@ def test_position_and_truncation_loss():
 
 
 def test_the_cut_is_within_a_few_tokens(corpus):
-    window = Window.of(256, None)
+    window = TokenLimit(256, token_counter(None))
     for text in corpus("cnndm/test")["document"][:20] + corpus("wikihow_ja/test")["document"][:20]:
         assert window.counter(text[: window.cut(text)]) == pytest.approx(
             min(256, window.counter(text)), abs=8

@@ -16,7 +16,6 @@ import sumkit
 from sumkit.datasets.dataset import Dataset
 from sumkit.errors import InputError
 from sumkit.evaluation import comparison
-from sumkit.measures.scores import Scores
 
 NEWS = Path(__file__).parents[2] / "examples" / "news.jsonl"
 ROWS = [json.loads(line) for line in NEWS.read_text().splitlines()]
@@ -101,7 +100,7 @@ def test_summaries_that_do_not_match_the_rows_are_refused(source, message):
 def test_ids_that_cannot_be_joined_are_refused():
     with pytest.raises(InputError, match=r"the data repeats ids.*'bridge'"):
         rouge1([*ROWS, ROWS[0]], OUTPUTS)
-    with pytest.raises(InputError, match="--id-column"):
+    with pytest.raises(InputError, match="`id_column`"):
         rouge1({"summary": COLUMNS["summary"]}, OUTPUTS)
 
 
@@ -189,7 +188,7 @@ def test_pandas_objects_are_joined_by_their_ids(expected):
 def test_a_shared_column_in_another_order_stops_pairing_by_position(expected):
     data, outputs = (pd.DataFrame(rows).rename(columns={"id": "url"}) for rows in (ROWS, OUTPUTS))
     assert rouge1(data, outputs) == expected
-    with pytest.raises(InputError, match="--id-column url"):
+    with pytest.raises(InputError, match="`id_column='url'`"):
         rouge1(data, outputs[::-1])
     assert rouge1(data, outputs[::-1], id_column="url") == expected
 
@@ -211,7 +210,7 @@ def test_two_text_files_give_quality_alone(tmp_path, expected):
         ({"predictions": ["a=copier", "a=rewriter"]}, "Two systems are called 'a'"),
         ({"predictions": "oracle=copier", "oracle": True}, "built-in"),
         ({"predictions": "copier", "output": NEWS}, "is a file"),
-        ({"predictions": "copier", "idf": True}, "Add --bertscore"),
+        ({"predictions": "copier", "idf": True}, "Add `bertscore=True`"),
     ],
 )
 def test_mistaken_settings_are_explained(options, message):
@@ -268,19 +267,19 @@ def test_batches_and_workers_change_nothing(monkeypatch):
     assert len(whole.examples) < len(data)
 
 
-def test_bertscore_is_asked_once_for_the_rows_that_have_a_reference(monkeypatch):
-    def by_length(*, systems, references, model, layer, idf, rescale):
-        assert (references, model, idf) == ([["rain"], ["hail"]], "mine", True)
-        return {
-            name: Scores({"bertscore": np.array([len(text) / 10 for text in own])}, "bertscore|mine|sumkit:0")
-            for name, own in systems.items()
-        }
-
-    monkeypatch.setattr("sumkit.measures.bertscore.bertscore_systems", by_length)
-    outputs = {"a": ["x", "xx", "xxx"], "b": ["xx", "x", "x"]}
-    result = sumkit.evaluate({"summary": ["rain", "", "hail"]}, outputs, bertscore="mine", idf=True)
-    assert result.rows["bertscore"].to_pylist() == [0.1, None, 0.3, 0.2, None, 0.1]
-    assert "bertscore|mine" in result.signature and "BERTScore" in result.to_text()
+@pytest.mark.parametrize("idf", [False, True])
+def test_bertscore_in_batches_equals_its_function_on_the_rows_with_a_reference(tiny, prose, monkeypatch, idf):
+    settings = {"layer": 2, "rescale": False, "idf": idf}
+    references, outputs = [prose(2, row) for row in range(5)], [prose(1, 9 + row) for row in range(5)]
+    alone = sumkit.bertscore(predictions=outputs, references=references, model=tiny("roberta"), **settings)
+    batches = Dataset.batches
+    monkeypatch.setattr(Dataset, "batches", lambda self, *_, **__: batches(self, 2))
+    data = {"summary": [*references, ""], "prediction": [*outputs, "Rain."]}
+    result = sumkit.evaluate(data, bertscore=str(tiny("roberta")), **settings)
+    assert result.rows["bertscore"].to_pylist() == pytest.approx(
+        [*alone.columns["bertscore"], None], abs=1e-6
+    )
+    assert alone.signature.rpartition("|")[0] in result.signature and "BERTScore" in result.to_text()
 
 
 def test_the_command_prints_json_and_saves_every_form(run, tmp_path):

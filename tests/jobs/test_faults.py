@@ -14,7 +14,7 @@ import pytest
 
 import sumkit
 from sumkit.auditing.profile import ProfileJob
-from sumkit.evaluation.scoring import Scoring
+from sumkit.evaluation.scoring import ScoringJob
 from sumkit.jobs import runner
 from sumkit.jobs.journal import Journal
 
@@ -174,7 +174,7 @@ def test_work_from_another_input_or_setting_is_not_mixed_in(tmp_path, interrupte
 
 
 @pytest.mark.parametrize(
-    ("function", "job", "step"), [("audit", ProfileJob, "_profile"), ("evaluate", Scoring, "_score")]
+    ("function", "job", "step"), [("audit", ProfileJob, "_profile"), ("evaluate", ScoringJob, "_score")]
 )
 def test_audit_and_evaluate_resume(tmp_path, interrupted, monkeypatch, function, job, step):
     rows, function = made_up_rows(3500), getattr(sumkit, function)
@@ -182,9 +182,7 @@ def test_audit_and_evaluate_resume(tmp_path, interrupted, monkeypatch, function,
     expected = function(rows, **settings).to_dict()
     interrupted(lambda: function(rows, output=tmp_path / "out", **settings))
     work, starts = getattr(job, step), []
-    monkeypatch.setattr(
-        job, step, lambda self, batch, start: starts.append(start) or work(self, batch, start)
-    )
+    monkeypatch.setattr(job, step, lambda *arguments: starts.append(arguments[-1]) or work(*arguments))
     assert function(rows, output=tmp_path / "out", **settings).to_dict() == expected
     assert min(starts) > 0
 

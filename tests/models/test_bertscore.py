@@ -29,7 +29,27 @@ def score(options):
     )
 
 
-def test_equals_the_bert_score_package(corpora, corpus):
+@pytest.mark.parametrize(
+    ("idf", "expected"),
+    [
+        (False, [[0.8161, 0.70302, 0.75535], [0.65281, 0.66568, 0.65918], [0.38912, 0.47843, 0.42918]]),
+        (True, [[0.74875, 0.66371, 0.70367], [0.58031, 0.63677, 0.60723], [0.32228, 0.39327, 0.35425]]),
+    ],
+)
+def test_equals_the_bert_score_package(score, idf, expected):
+    """The values are what bert-score 0.3.13 gives for these made-up pairs, with this model and layer."""
+    pairs = {
+        "The bridge closed on Monday.": "The bridge was shut at the start of the week.",
+        "Otters returned to the river, and anglers cheered!": (
+            "After forty years, the river has otters again."
+        ),
+        "Café prices rose 4.5% in Zürich.": "The council bought a clock.",
+    }
+    settings = {"model": "sentence-transformers/all-MiniLM-L6-v2", "layer": 4, "idf": idf}
+    assert score([*pairs], [*pairs.values()], **settings) == pytest.approx(np.array(expected), abs=1e-4)
+
+
+def test_the_default_model_equals_that_package_on_news(corpora, corpus):
     file = corpora.parent / "expected" / "bertscore.json"
     if not file.exists():
         pytest.skip("needs the reference values beside the corpora")

@@ -11,7 +11,7 @@ from sumkit.jit import Floats, Ints, kernel
 def by_rank(values: Floats, parts: int) -> Ints:
     """Parts equal to within a row, lowest values first. A missing value is lowest; ties keep their order."""
     if parts > len(values):
-        raise InputError(f"{len(values):,} rows cannot make {parts:,} parts. Ask for fewer with --parts.")
+        raise InputError(f"{len(values):,} rows cannot make {parts:,} parts. Ask for fewer with `parts`.")
     assigned = np.empty(len(values), np.int64)
     assigned[np.nan_to_num(values, nan=-1).argsort(kind="stable")] = (
         np.arange(len(values)) * parts // len(values)

@@ -13,6 +13,9 @@ from sumkit.text.hashing import hash_pair, intern
 SKETCH_BYTES = 128
 # Texts are compared if four bytes in a row agree. Each is compared with only so many such texts at a time.
 _RECENT = 8
+# A row is compared with at most so many of its cluster, which bounds the time for a huge one.
+_MOST_COMPARED = 2000
+_SLOT_SHIFT = np.uint64(57)  # A hash's top seven bits pick one of the 128 slots.
 _UNFILLED = np.uint64(2**64 - 1)
 
 
@@ -47,7 +50,7 @@ def cluster_rows(hashes: Ints, sketches: Ints, has_text: Bools, similarity: floa
 
 @kernel
 def _mixed(first: np.uint64, second: np.uint64) -> np.uint64:
-    """A hash of the pair in which every bit is well stirred."""
+    """A hash of the pair in which every bit is well stirred, by a step of SplitMix64."""
     value = hash_pair(first, second)
     return (value ^ (value >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
 
@@ -63,14 +66,14 @@ def _fingerprints(ids: Ints, word_hashes: Ints, bounds: Ints) -> tuple[Ints, Int
             word = word_hashes[np.uint32(ids[i])]
             triple = _mixed(pair, word)
             whole, pair, last = hash_pair(whole, word), hash_pair(last, word), word
-            minima[triple >> np.uint64(57)] = min(minima[triple >> np.uint64(57)], triple)
+            minima[triple >> _SLOT_SHIFT] = min(minima[triple >> _SLOT_SHIFT], triple)
         hashes[text] = whole
         for slot in range(SKETCH_BYTES if bounds[text] < bounds[text + 1] else 0):
             # A short text leaves slots unfilled. Each borrows from others, in an order fixed for all texts.
             minimum, probe = minima[slot], np.uint64(slot)
             while minimum == _UNFILLED:
                 probe = _mixed(probe, np.uint64(slot + 1))
-                minimum = minima[probe >> np.uint64(57)]
+                minimum = minima[probe >> _SLOT_SHIFT]
             sketches[text, slot] = _mixed(minimum, np.uint64(slot) << np.uint64(24)) >> np.uint64(56)
     return hashes, sketches
 
@@ -119,3 +122,47 @@ def _link_similar(parents: Ints, rows: Ints, buckets: Ints, sketches: Ints, need
             if equal_bytes(sketches, rows[i], rows[other]) >= needed:
                 _join(parents, rows[i], rows[other])
             other = previous[other]
+
+
+class NearDuplicateIndex:
+    """Finds the row that a near duplicate repeats. A cluster is a chain, whose ends may share nothing."""
+
+    def __init__(self, clusters: Ints, sketches: Ints, similarity: float) -> None:
+        rows = np.flatnonzero(np.bincount(clusters)[clusters] > 1)
+        rows = rows[clusters[rows].argsort(kind="stable")]
+        bounds = np.flatnonzero(np.diff(clusters[rows], prepend=-1, append=-1))
+        self._arrays = rows, bounds, sketches[rows], similarity * SKETCH_BYTES
+
+    def among(self, seekers: Bools, holders: Bools) -> Ints:
+        """For each seeker, a holder that is like it, or -1. In a huge cluster, the chain decides."""
+        return _match(*self._arrays, seekers, holders, False)
+
+    def earlier(self, seekers: Bools, holders: Bools) -> Ints:
+        """The same, for an earlier seeker that is a holder and is itself like none before it."""
+        return _match(*self._arrays, seekers, holders, True)
+
+
+@kernel
+def _match(
+    rows: Ints, bounds: Ints, sketches: Ints, needed: float, seekers: Bools, holders: Bools, in_turn: bool
+) -> Ints:
+    found, held = np.full(len(seekers), -1), np.empty(len(rows), np.int64)
+    for cluster in range(len(bounds) - 1):
+        count = 0
+        for i in range(bounds[cluster], 0 if in_turn else bounds[cluster + 1]):
+            held[count] = i
+            count += holders[rows[i]]
+        for i in range(bounds[cluster], bounds[cluster + 1]):
+            row = rows[i]
+            if not seekers[row]:
+                continue
+            for other in held[max(count - _MOST_COMPARED, 0) : count]:
+                if equal_bytes(sketches, i, other) >= needed:
+                    found[row] = rows[other]
+                    break
+            if found[row] < 0 and in_turn and holders[row]:
+                held[count] = i
+                count += 1
+            elif found[row] < 0 and not in_turn and count > _MOST_COMPARED:
+                found[row] = rows[held[0]]
+    return found

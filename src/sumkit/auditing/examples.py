@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sumkit.auditing.survey import Survey
-from sumkit.auditing.window import Texts
+from sumkit.auditing.truncation import TextsByRow
 from sumkit.jit import Bools, Ints
 
 _PER_KIND = 4
@@ -17,14 +17,14 @@ EXTREMES = {
 
 
 @dataclass(frozen=True)
-class Example:
+class AuditExample:
     kind: str
     """A fault, or one of EXTREMES."""
     split: str
     id: str
     document: str
     summary: str
-    other: "Example | None" = None
+    other: "AuditExample | None" = None
     """The row that it repeats."""
 
 
@@ -48,10 +48,12 @@ def pick_rows(survey: Survey, flags: dict[str, Bools], others: dict[str, Ints]) 
     ]
 
 
-def make_examples(survey: Survey, picked: list[tuple[str, int, int]], texts: Texts) -> list[Example]:
-    def example(kind: str, row: int, other: int = -1) -> Example:
+def make_examples(
+    survey: Survey, picked: list[tuple[str, int, int]], texts: TextsByRow
+) -> list[AuditExample]:
+    def example(kind: str, row: int, other: int = -1) -> AuditExample:
         split = survey.sources[survey.splits[row]].name
-        return Example(
+        return AuditExample(
             kind, split, survey.ids[row].as_py(), *texts[row], example(kind, other) if other >= 0 else None
         )
 

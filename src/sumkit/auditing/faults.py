@@ -26,7 +26,7 @@ FAULTS = {
 DROPPED_BY_DEFAULT = tuple(name for name in FAULTS if name != "unsupported_number")
 
 
-def own_faults(survey: Survey) -> dict[str, Bools]:
+def row_faults(survey: Survey) -> dict[str, Bools]:
     """The faults that a row has whichever other rows are kept."""
     values = survey.values
     document, summary = values["document_words"], values["summary_words"]
@@ -60,12 +60,12 @@ def earlier_copies(survey: Survey, among: Bools | None = None) -> Ints:
 def earlier_near_copies(survey: Survey, among: Bools | None = None) -> Ints:
     """The same, for a document that is equal or nearly equal."""
     counted = np.ones(len(survey), np.bool_) if among is None else among
-    return reduce(np.maximum, (survey.likeness.earlier(own, counted) for own in _each_split(survey)))
+    return reduce(np.maximum, (survey.near_duplicates.earlier(rows, counted) for rows in _each_split(survey)))
 
 
 def copies_elsewhere(survey: Survey) -> Ints:
     """For each row, a row of another split with the same document or nearly, or -1."""
-    return reduce(np.maximum, (survey.likeness.among(own, ~own) for own in _each_split(survey)))
+    return reduce(np.maximum, (survey.near_duplicates.among(rows, ~rows) for rows in _each_split(survey)))
 
 
 def _each_split(survey: Survey) -> Iterator[Bools]:
@@ -77,5 +77,5 @@ def find_faults(survey: Survey) -> tuple[dict[str, Bools], dict[str, Ints]]:
     exact = earlier_copies(survey)
     near = np.where(exact < 0, earlier_near_copies(survey), -1)
     others = {"duplicate": exact, "near_duplicate": near, "leak": copies_elsewhere(survey)}
-    flags = own_faults(survey) | {name: rows >= 0 for name, rows in others.items()}
+    flags = row_faults(survey) | {name: rows >= 0 for name, rows in others.items()}
     return {name: flags[name] for name in FAULTS}, others

@@ -1,18 +1,26 @@
 """What an audit's figures mean, in plain words, and the command to run next."""
 
+import os
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from sumkit.auditing.options import AuditOptions
 from sumkit.auditing.results import Finding, Part
+from sumkit.auditing.survey import Split
+from sumkit.datasets.options import ColumnOptions
+from sumkit.datasets.writers import output_suffix
 
 _GE = "Ge et al. (2023)"
 _MEI = "Mei et al. (2022)"
 _FEWEST_ROWS = 30
+# The cut-offs, which are all rules of thumb.
+_EXTRACTIVE_COVERAGE, _EXTRACTIVE_DENSITY, _ABSTRACTIVE_COVERAGE = 0.8, 2.2, 0.7
+_HIGH_LOSS, _EARLY_CONTENT, _MANY_NUMBERS = 0.1, 0.4, 0.05
 
 
 @dataclass(frozen=True)
-class Arguments:
+class CommandLines:
     """How a command names this data again."""
 
     data: list[str]
@@ -23,45 +31,66 @@ class Arguments:
     cleaned: str
     window: str
 
+    @classmethod
+    def of(cls, options: AuditOptions, sources: list[Split], window: str) -> "CommandLines":
+        named = list(options.data) if isinstance(options.data, list | tuple) else [options.data]
+        are_paths = all(isinstance(name, str | os.PathLike) for name in named)
+        whole = training = (list(map(str, named)) if are_paths else ["DATA"]) + _flags(split=options.split)
+        if len(sources) > 1:
+            source = next((source for source in sources if "train" in source.name.lower()), sources[0])
+            several = are_paths and len(named) > 1 and source.dataset.paths
+            training = [str(source.dataset.paths[0])] if several else [*whole, "--split", source.name]
+        given = options.values(ColumnOptions) | {"config": options.config}
+        columns, skip = sources[0].columns, ["--skip-bad-rows"] * options.skip_bad_rows
+        swapped = given | {"document_column": columns.summary, "summary_column": columns.document}
+        cleaned = "cleaned" + (output_suffix(sources[0].dataset) if len(sources) == 1 else "")
+        return cls(whole, training, _flags(**given) + skip, _flags(**swapped) + skip, cleaned, window)
+
     def line(self, command: str, *more: str, every_split: bool = False) -> str:
         data = self.data if every_split else self.training_data
         return shlex.join(["sumkit", *command.split(), *data, *self.options, *more])
 
 
-def find_all(whole: Part, parts: Mapping[str, Part], arguments: Arguments) -> list[Finding]:
+def _flags(**values: str | None) -> list[str]:
+    return [
+        word for name, value in values.items() if value for word in (f"--{name.replace('_', '-')}", value)
+    ]
+
+
+def find_all(whole: Part, parts: Mapping[str, Part], commands: CommandLines) -> list[Finding]:
     """The findings for all rows, then what holds only for one of `parts`."""
-    findings = list(_swapped(whole, arguments))
+    findings = list(_swapped(whole, commands))
     if findings:  # Nothing else that was measured means anything.
         return findings
-    findings = [*_faults(whole, arguments), *_advice(whole, arguments)]
+    findings = [*_faults(whole, commands), *_advice(whole, commands)]
     titles = {finding.title for finding in findings}
     for name, part in parts.items():
-        own = list(_swapped(part, arguments) if part.rows >= _FEWEST_ROWS else []) or _advice(part, arguments)
         if part.rows >= _FEWEST_ROWS:
-            findings += [replace(one, scope=name, command=None) for one in own if one.title not in titles]
+            found = list(_swapped(part, commands)) or _advice(part, commands)
+            findings += [replace(one, scope=name, command=None) for one in found if one.title not in titles]
     return findings
 
 
-def _advice(part: Part, arguments: Arguments) -> list[Finding]:
-    return [*_copying(part, arguments), *_length(part, arguments)]
+def _advice(part: Part, commands: CommandLines) -> list[Finding]:
+    return [*_copying(part, commands), *_length(part, commands)]
 
 
 def _count(rows: int, part: Part) -> str:
     return f"{rows:,} of {part.rows:,} rows ({rows / part.rows:.1%})"
 
 
-def _swapped(part: Part, arguments: Arguments) -> Iterator[Finding]:
+def _swapped(part: Part, commands: CommandLines) -> Iterator[Finding]:
     if (longer := part.faults["summary_too_long"]) > part.rows / 2:
         yield Finding(
             "The document and summary columns look swapped",
             f"The summary is at least as long as the document in {_count(longer, part)}.",
             "Rule of thumb: summaries are shorter.",
-            shlex.join(["sumkit", "audit", *arguments.data, *arguments.swapped_options]),
+            shlex.join(["sumkit", "audit", *commands.data, *commands.swapped_options]),
         )
 
 
-def _faults(part: Part, arguments: Arguments) -> Iterator[Finding]:
-    clean = arguments.line("clean", "-o", arguments.cleaned, every_split=True)
+def _faults(part: Part, commands: CommandLines) -> Iterator[Finding]:
+    clean = commands.line("clean", "-o", commands.cleaned, every_split=True)
     if leaks := part.faults["leak"]:
         yield Finding(
             "Documents leak between splits",
@@ -78,37 +107,37 @@ def _faults(part: Part, arguments: Arguments) -> Iterator[Finding]:
             "Rule of thumb: such rows teach nothing, or teach one thing twice.",
             clean,
         )
-    if (numbers := part.faults["unsupported_number"]) >= part.rows / 20:
+    if (numbers := part.faults["unsupported_number"]) >= _MANY_NUMBERS * part.rows:
         yield Finding(
             "Summaries state numbers that their documents lack",
             f"{_count(numbers, part)} do. Some are rounded or worked out, so read a few first.",
             "Rule of thumb: a model trained on such pairs learns to make numbers up.",
-            arguments.line("clean", "--drop", "all", "-o", arguments.cleaned, every_split=True),
+            commands.line("clean", "--drop", "all", "-o", commands.cleaned, every_split=True),
         )
 
 
-def _copying(part: Part, arguments: Arguments) -> Iterator[Finding]:
+def _copying(part: Part, commands: CommandLines) -> Iterator[Finding]:
     coverage, density = part.mean["coverage"], part.mean["density"]
     if coverage is None or density is None:
         return
     figures = f"Coverage is {coverage:.0%} and density {density:.1f}"
     train = ("--model", "facebook/bart-base", "-o", "model", "--copy")
     # A long document holds most single words by chance, so coverage alone does not show copying.
-    if coverage >= 0.8 and density >= 2.2:
+    if coverage >= _EXTRACTIVE_COVERAGE and density >= _EXTRACTIVE_DENSITY:
         yield Finding(
             "The summaries are highly extractive",
             f"{figures}. A model trained on them will copy long passages; copy labels teach it which.",
             f"Published: {_GE} found that past a point, more extractive data makes models copy more "
             "but not better, and that copy labels help. "
             "The cut-offs (coverage 80%, density 2.2) are a rule of thumb.",
-            arguments.line("train summarizer", *train, "labels"),
+            commands.line("train summarizer", *train, "labels"),
         )
-    elif coverage < 0.7:
+    elif coverage < _ABSTRACTIVE_COVERAGE:
         yield Finding(
             "The summaries are abstractive",
             f"{figures}. A model must paraphrase, and may learn to add what the document does not say.",
             "Rule of thumb: below 70% coverage there is little for copy labels to point at.",
-            arguments.line("train summarizer", *train, "none"),
+            commands.line("train summarizer", *train, "none"),
         )
     else:
         yield Finding(
@@ -116,40 +145,40 @@ def _copying(part: Part, arguments: Arguments) -> Iterator[Finding]:
             f"{figures}: they reuse many of the document's words, and rephrase much.",
             f"Published: {_GE} got their best model from the middle third of their data by coverage. "
             "That this data needs no remedy is a rule of thumb; training on its thirds would test it.",
-            arguments.line("split", "--by", "coverage", "--parts", "3", "-o", "thirds"),
+            commands.line("split", "--by", "coverage", "--parts", "3", "-o", "thirds"),
         )
 
 
-def _length(part: Part, arguments: Arguments) -> Iterator[Finding]:
+def _length(part: Part, commands: CommandLines) -> Iterator[Finding]:
     over, loss = part.mean["over_window"], part.mean["truncation_loss"]
     if over is None or loss is None or part.content_by_tenth is None:
         return
     opening = sum(part.content_by_tenth[:3])
     figures = (
-        f"{over:.0%} of documents exceed {arguments.window}, and truncation loses {loss:.0%} of the "
+        f"{over:.0%} of documents exceed {commands.window}, and truncation loses {loss:.0%} of the "
         f"word pairs that summaries take from them. {opening:.0%} of those pairs lie in a document's "
         "first 30%."
     )
-    if loss >= 0.1:
+    if loss >= _HIGH_LOSS:
         yield Finding(
             "Truncation would lose much of what the summaries use: train a filter",
             figures,
             f"Published: {_MEI} found that filtering sentences beats truncation on long documents. "
             "The cut-off (a loss of 10%) is a rule of thumb.",
-            arguments.line("train filter", "-o", "filter"),
+            commands.line("train filter", "-o", "filter"),
         )
-    elif opening >= 0.4:
+    elif opening >= _EARLY_CONTENT:
         yield Finding(
             "The content comes early: no filter is needed",
             figures,
             f"Published: {_MEI} found no gain from filtering on news. "
             "The cut-off (40% of the content in the first 30%) is a rule of thumb.",
-            arguments.line("summarize", "--scorer", "lead", "--limit", "20", "-o", "summaries.jsonl"),
+            commands.line("summarize", "--scorer", "lead", "--limit", "20", "-o", "summaries.jsonl"),
         )
     else:
         yield Finding(
             "Truncation loses little: no filter is needed",
             figures,
             "Rule of thumb: below a loss of 10%, a filter has little to win back.",
-            arguments.line("summarize", "--scorer", "lead", "--limit", "20", "-o", "summaries.jsonl"),
+            commands.line("summarize", "--scorer", "lead", "--limit", "20", "-o", "summaries.jsonl"),
         )

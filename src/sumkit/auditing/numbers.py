@@ -4,17 +4,8 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-_SCALES = {
-    "k": 3,
-    "thousand": 3,
-    "m": 6,
-    "mn": 6,
-    "million": 6,
-    "b": 9,
-    "bn": 9,
-    "billion": 9,
-    "trillion": 12,
-}
+_NAMES_OF_POWERS = {3: "k thousand", 6: "m mn million", 9: "b bn billion", 12: "trillion"}
+_SCALES = {name: power for power, names in _NAMES_OF_POWERS.items() for name in names.split()}
 _DIGITS = r"\d(?:\d{0,2}(?:[ \u00a0\u202f]\d{3}(?!\d))+|\d*(?:[.,]\d+)*)"
 _NUMBER = re.compile(rf"({_DIGITS})(?:[ -]?((?i:{'|'.join(_SCALES)}))\b)?")
 _LIST_MARKER = re.compile(r"^[ \t]*\(?\d{1,2}[.)](?=\s)", re.MULTILINE)
@@ -29,7 +20,9 @@ _READINGS = (
     ),
     (re.compile(r"(?:\d+|\d{1,3}(?:\.\d{3})+)(?:,(?!000$)\d+)?"), str.maketrans(",", ".", ".")),
 )
-_LONGEST = 40
+_LONGEST = 40  # digits
+# These bound the searches of a document, which would else be quadratic in a text full of numbers.
+_MOST_SEARCHED, _MOST_SPELLED, _MOST_HITS = 50, 200, 20
 
 _SMALL = (
     *("zero", "one|first", "two|second|twice", "three|third", "four", "five|fifth", "six", "seven", "eight"),
@@ -43,7 +36,7 @@ _POWERS = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9
 def unsupported_numbers(document: str, summary: str) -> list[tuple[int, int]]:
     """Their places in the summary. "1,500", "1500" and "1.5k" are one number, as are 12 and twelve."""
     numbers = list(_NUMBER.finditer(summary))
-    if len(numbers) <= 50:  # Nearly all are simply copied, and a search is far quicker than a scan.
+    if len(numbers) <= _MOST_SEARCHED:  # Nearly all are copied, and a search is far quicker than a scan.
         numbers = [number for number in numbers if not _has_verbatim(document, number[1])]
     if not numbers:
         return []
@@ -63,7 +56,7 @@ def unsupported_numbers(document: str, summary: str) -> list[tuple[int, int]]:
             values = _readings(*number.groups())
             verdicts[number[0]] = (
                 not known.isdisjoint(values)
-                or (len(verdicts) < 200 and any(_is_spelled(lowered, value) for value in values))
+                or (len(verdicts) < _MOST_SPELLED and any(_is_spelled(lowered, value) for value in values))
                 or ((not values or " " in number[1]) and known.issuperset(_parts(number[1])))
             )
     return [number.span() for number in numbers if not verdicts[number[0]] and number.end(1) not in markers]
@@ -71,7 +64,7 @@ def unsupported_numbers(document: str, summary: str) -> list[tuple[int, int]]:
 
 def _has_verbatim(document: str, digits: str) -> bool:
     at = -1
-    for _ in range(20):
+    for _ in range(_MOST_HITS):
         if (at := document.find(digits, at + 1)) < 0:
             break
         before, after = document[max(at - 2, 0) : at][::-1], document[at + len(digits) : at + len(digits) + 2]

@@ -4,24 +4,23 @@ from typing import Any
 
 import numpy as np
 
-from sumkit.auditing.content import TENTHS
-from sumkit.auditing.examples import EXTREMES, Example
+from sumkit.auditing.examples import EXTREMES, AuditExample
 from sumkit.auditing.faults import FAULTS
-from sumkit.auditing.measures import MEASURES
 from sumkit.auditing.numbers import unsupported_numbers
-from sumkit.auditing.results import Results
+from sumkit.auditing.results import AuditFigures
 from sumkit.auditing.tables import (
     clipped,
     faults_table,
     grouped_findings,
     measures_table,
     part_tables,
-    shown,
     window_note,
 )
 from sumkit.jit import Floats
 from sumkit.measures.batch import Batch
+from sumkit.measures.catalogue import METRICS
 from sumkit.measures.extractivity import Extractivity
+from sumkit.measures.position import TENTHS
 from sumkit.reports import charts
 from sumkit.reports.highlight import Highlight, highlight
 from sumkit.reports.page import CHART_SCRIPTS, render_page
@@ -36,15 +35,12 @@ _MOST_MARKS = 60
 _DOCUMENT_CHARACTERS, _SUMMARY_CHARACTERS = 3000, 1500
 
 
-def audit_page(results: Results) -> str:
+def audit_page(results: AuditFigures) -> str:
     names = [source.dataset.name for source in results.survey.sources]
-    facts = [(f"{results.whole.rows:,}", "Rows")] + [
-        (
-            shown(name, results.whole.mean[name]) + "%" * (name in ("coverage", "over_window")),
-            MEASURES[name].label,
-        )
-        for name in _HEADLINES
-    ]
+    facts = [(f"{results.whole.rows:,}", "Rows")]
+    for name in _HEADLINES:
+        unit = "%" * (name in ("coverage", "over_window"))
+        facts.append((METRICS[name].format(results.mean[name]) + unit, METRICS[name].label))
     examples: dict[str, list[dict[str, Any]]] = {}
     for example in results.examples:
         examples.setdefault(example.kind, []).append(_example(example, len(names) > 1))
@@ -63,15 +59,15 @@ def audit_page(results: Results) -> str:
         tables=[*part_tables(results), measures_table(results)],
         examples=examples,
         kinds=FAULTS | EXTREMES,
-        measures=MEASURES,
+        measures=results.metrics,
         signature=results.signature,
     )
 
 
-def _series(results: Results, name: str) -> dict[str, Floats]:
+def _series(results: AuditFigures, name: str) -> dict[str, Floats]:
     """A measure's values in the largest groups if there are groups, or else in the first splits."""
     survey = results.survey
-    values = survey.values[name] * (100 if MEASURES[name].share else 1)
+    values = survey.values[name] * (100 if METRICS[name].share else 1)
     if results.group_by:
         largest = (-np.bincount(survey.groups)).argsort(kind="stable")[:_MOST_SERIES]
         return {clipped(survey.group_names[i]) or "(empty)": values[survey.groups == i] for i in largest}
@@ -79,11 +75,11 @@ def _series(results: Results, name: str) -> dict[str, Floats]:
     return {clipped(source.name): values[survey.bounds[i] : survey.bounds[i + 1]] for i, source in splits}
 
 
-def _histogram(results: Results, name: str) -> charts.Chart:
-    return charts.histogram(MEASURES[name].label + " %" * MEASURES[name].share, _series(results, name))
+def _histogram(results: AuditFigures, name: str) -> charts.Chart:
+    return charts.histogram(METRICS[name].label + " %" * METRICS[name].share, _series(results, name))
 
 
-def _maps(results: Results) -> list[charts.Chart]:
+def _maps(results: AuditFigures) -> list[charts.Chart]:
     values = results.survey.values
     parts = list((results.groups or results.splits).items())[:_MOST_SERIES]
     return [
@@ -110,16 +106,12 @@ def _maps(results: Results) -> list[charts.Chart]:
     ]
 
 
-def _example(example: Example, name_split: bool) -> dict[str, Any]:
+def _example(example: AuditExample, name_split: bool) -> dict[str, Any]:
     batch = Batch([example.document], [example.summary])
     fragments = Extractivity().score(batch, *batch.columns).fragments[0]
-    longest = sorted((own for own in fragments if own.tokens > 1), key=lambda own: -own.tokens)[:_MOST_MARKS]
-    in_summary = [
-        Highlight(own.summary_start, own.summary_end, "copied", f"f{i}") for i, own in enumerate(longest)
-    ]
-    in_document = [
-        Highlight(own.document_start, own.document_end, "copied", f"f{i}") for i, own in enumerate(longest)
-    ]
+    longest = sorted((run for run in fragments if run.tokens > 1), key=lambda run: -run.tokens)[:_MOST_MARKS]
+    in_summary = [Highlight(*run[:2], "copied", f"f{i}") for i, run in enumerate(longest)]
+    in_document = [Highlight(*run[2:4], "copied", f"f{i}") for i, run in enumerate(longest)]
     if example.kind == "unsupported_number":
         numbers = unsupported_numbers(example.document, example.summary)[:_MOST_MARKS]
         in_summary += [Highlight(*span, "fault", note="The document lacks this number") for span in numbers]

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sumkit.auditing.examples import Example
-from sumkit.auditing.measures import MEASURES, WINDOW
+from sumkit.auditing.examples import AuditExample
 from sumkit.auditing.survey import Survey
+from sumkit.auditing.truncation import WINDOW_METRICS
 from sumkit.jit import Bools, Ints
+from sumkit.measures.measure import Metric
 
 PERCENTILES = (5, 25, 50, 75, 95)
 
@@ -28,21 +29,19 @@ class Part:
     """How many of the rows `over_window` and `truncation_loss` are taken from."""
 
     @classmethod
-    def of(cls, survey: Survey, flags: dict[str, Bools], rows: Ints, sample: Ints) -> "Part":
-        mean: dict[str, float | None] = dict.fromkeys(MEASURES)
-        percentiles: dict[str, dict[str, float] | None] = dict.fromkeys(MEASURES)
-        for name in MEASURES:
-            values = survey.values[name][sample if name in WINDOW else rows]
+    def of(
+        cls, survey: Survey, metrics: dict[str, Metric], flags: dict[str, Bools], rows: Ints, sample: Ints
+    ) -> "Part":
+        mean: dict[str, float | None] = dict.fromkeys(metrics)
+        percentiles: dict[str, dict[str, float] | None] = dict.fromkeys(metrics)
+        for name in metrics:
+            values = survey.values[name][sample if name in WINDOW_METRICS else rows]
             if len(values := values[~np.isnan(values)]):
                 mean[name] = float(values.mean())
                 levels = np.percentile(values, PERCENTILES).tolist()
                 percentiles[name] = dict(zip(map(str, PERCENTILES), levels, strict=True))
         located = rows[~np.isnan(survey.values["position"][rows])]
-        tenths = (
-            survey.values["tenths"][located].mean(axis=0, dtype=float).round(4).tolist()
-            if len(located)
-            else None
-        )
+        tenths = survey.values["tenths"][located].mean(0, float).round(4).tolist() if len(located) else None
         faults = {name: int(flagged[rows].sum()) for name, flagged in flags.items()}
         return cls(len(rows), mean, percentiles, tenths, faults, len(sample))
 
@@ -58,9 +57,10 @@ class Finding:
     """The split or group that it holds for, if it does not hold for the data as a whole."""
 
 
-@dataclass(frozen=True)
-class Results:
+@dataclass(frozen=True, repr=False, eq=False)
+class AuditFigures:
     survey: Survey
+    metrics: dict[str, Metric]
     flags: dict[str, Bools]
     others: dict[str, Ints]
     whole: Part
@@ -68,13 +68,25 @@ class Results:
     group_by: str | None
     groups: dict[str, Part]
     findings: list[Finding]
-    examples: list[Example]
+    examples: list[AuditExample]
     window: str
     signature: str
 
+    @property
+    def mean(self) -> dict[str, float | None]:
+        return self.whole.mean
+
+    @property
+    def faults(self) -> dict[str, int]:
+        return self.whole.faults
+
+    @property
+    def skipped(self) -> list[str]:
+        return self.survey.skipped
+
     @cached_property
     def flagged(self) -> dict[str, dict[str, list[str]]]:
-        """For each fault and each split that has it, the ids of its rows."""
+        """Row ids by fault and split: `audit.flagged["duplicate"]["train"]`."""
         survey, found = self.survey, {name: dict[str, list[str]]() for name in self.flags}
         for name, flags in self.flags.items():
             for source, start, end in zip(survey.sources, survey.bounds, survey.bounds[1:], strict=False):
@@ -84,15 +96,15 @@ class Results:
 
     def table(self, start: int, end: int) -> pa.Table:
         """Rows start:end with their measures, a flag for each fault, and the row that each repeats."""
-        survey, own = self.survey, slice(start, end)
-        names, splits = pa.array([source.name for source in survey.sources]), survey.splits[own]
+        survey, rows = self.survey, slice(start, end)
+        names, splits = pa.array([source.name for source in survey.sources]), survey.splits[rows]
         numbers = np.arange(start, start + len(splits)) - np.array(survey.bounds)[splits] + 1
-        columns = {"split": names.take(splits), "row": numbers, "id": survey.ids[own]}
+        columns = {"split": names.take(splits), "row": numbers, "id": survey.ids[rows]}
         if self.group_by:
-            columns["group"] = pa.array(survey.group_names).take(survey.groups[own])
-        columns |= {name: pa.array(survey.values[name][own], from_pandas=True) for name in MEASURES}
-        columns |= {name: flags[own] for name, flags in self.flags.items()}
-        exact, near, leak = (self.others[name][own] for name in ("duplicate", "near_duplicate", "leak"))
+            columns["group"] = pa.array(survey.group_names).take(survey.groups[rows])
+        columns |= {name: pa.array(survey.values[name][rows], from_pandas=True) for name in self.metrics}
+        columns |= {name: flags[rows] for name, flags in self.flags.items()}
+        exact, near, leak = (self.others[name][rows] for name in ("duplicate", "near_duplicate", "leak"))
         earlier = np.maximum(exact, near)
         columns["duplicate_of"] = survey.ids.take(pa.array(earlier, mask=earlier < 0))
         columns["leak_split"] = names.take(pa.array(survey.splits[leak], mask=leak < 0))

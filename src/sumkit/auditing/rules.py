@@ -3,23 +3,18 @@
 import logging
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from sumkit.auditing.faults import (
-    DROPPED_BY_DEFAULT,
-    FAULTS,
-    earlier_copies,
-    earlier_near_copies,
-    own_faults,
-)
-from sumkit.auditing.measures import MEASURES, check_measure
+from sumkit.auditing.faults import DROPPED_BY_DEFAULT, FAULTS, earlier_copies, earlier_near_copies, row_faults
 from sumkit.auditing.survey import Survey
 from sumkit.datasets.writers import Writer
 from sumkit.errors import InputError
 from sumkit.jit import Bools, Ints
+from sumkit.measures.catalogue import METRICS, find_metric
+from sumkit.measures.measure import Metric
 
 _FAULT_SETS = {"default": DROPPED_BY_DEFAULT, "all": tuple(FAULTS), "none": ()}
 # A document in several splits stays in the one that comes last here, so benchmarks keep their rows.
@@ -29,13 +24,14 @@ _SPLIT_ORDER = ("train", "", "val|dev", "test")
 @dataclass(frozen=True)
 class Rules:
     faults: frozenset[str]
-    minimum: Mapping[str, float] = field(default_factory=dict)
-    maximum: Mapping[str, float] = field(default_factory=dict)
+    minimum: Mapping[str, float]
+    maximum: Mapping[str, float]
 
-    def __post_init__(self) -> None:
+    def check(self, metrics: dict[str, Metric]) -> None:
         for name, bound in (*self.minimum.items(), *self.maximum.items()):
-            share = MEASURES[check_measure(name)].share
-            if not (isinstance(bound, int | float) and 0 <= bound <= (1 if share else np.inf)):
+            share = find_metric(name, metrics).share
+            least = 0 if share or name in METRICS else -np.inf
+            if not (isinstance(bound, int | float) and least <= bound <= (1 if share else np.inf)):
                 scale = "a share from 0 to 1 (tables print it ×100)" if share else "a number from 0 up"
                 raise InputError(f"The threshold for {name} is {bound!r}, but {name} is {scale}.")
         for name in self.minimum.keys() & self.maximum.keys():
@@ -67,7 +63,7 @@ class Verdicts:
 def judge(survey: Survey, rules: Rules, cleaned: int) -> Verdicts:
     """The first `cleaned` splits are being cleaned. The others only hold documents that they must not."""
     values, held_out = survey.values, survey.splits >= cleaned
-    reasons = {name: flags for name, flags in own_faults(survey).items() if name in rules.faults}
+    reasons = {name: flags for name, flags in row_faults(survey).items() if name in rules.faults}
     reasons |= {f"{name}<{bound:g}": values[name] < bound for name, bound in rules.minimum.items()}
     reasons |= {f"{name}>{bound:g}": values[name] > bound for name, bound in rules.maximum.items()}
     rejected = np.logical_or.reduce([np.zeros(len(survey), bool), *reasons.values()]) & ~held_out
@@ -100,10 +96,10 @@ def _better_placed(survey: Survey, kept: Bools, cleaned: int) -> Ints:
 
     owners, claimed = np.full(len(survey), -1), np.zeros(len(survey), np.bool_)
     for split in sorted(range(len(survey.sources)), key=claim, reverse=True):
-        own = survey.splits == split
+        rows = survey.splits == split
         if split < cleaned:
-            owners = np.maximum(owners, survey.likeness.among(own, claimed))
-        claimed |= own & kept & (owners < 0)
+            owners = np.maximum(owners, survey.near_duplicates.among(rows, claimed))
+        claimed |= rows & kept & (owners < 0)
     return owners
 
 
@@ -123,7 +119,9 @@ def write_split(survey: Survey, verdicts: Verdicts, split: int, kept: Writer, re
         dropped = verdicts.rejected[start : start + batch.num_rows]
         kept.write(batch.filter(~dropped))
         if len(rows := start + np.flatnonzero(dropped)):
-            reasons = [", ".join(name for name, own in verdicts.reasons.items() if own[row]) for row in rows]
+            reasons = [
+                ", ".join(name for name, flags in verdicts.reasons.items() if flags[row]) for row in rows
+            ]
             same_as = [_row_name(survey, row, split) for row in verdicts.same_as[rows].tolist()]
             rejected.write(pa.record_batch([*batch.filter(dropped).columns, reasons, same_as], schema=schema))
         start += batch.num_rows

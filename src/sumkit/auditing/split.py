@@ -12,21 +12,24 @@ from typing import Any
 import numpy as np
 
 from sumkit.auditing.assignment import by_rank, by_ratios, linked_rows
-from sumkit.auditing.measures import MEASURES, WINDOW, check_measure
-from sumkit.auditing.survey import SIMILARITY, find_sources, survey
-from sumkit.auditing.window import WINDOW_TOKENS, measure_window
+from sumkit.auditing.options import SplitOptions
+from sumkit.auditing.survey import added_measures, find_splits, survey
+from sumkit.auditing.truncation import WINDOW_METRICS, measure_every_row
+from sumkit.datasets.options import ColumnOptions, RowOptions
 from sumkit.datasets.sources import open_dataset
 from sumkit.datasets.writers import open_writer, output_suffix
 from sumkit.errors import InputError
 from sumkit.jit import Floats, Ints
 from sumkit.jobs.runner import open_runner
+from sumkit.measures.catalogue import METRICS, find_metric
 from sumkit.measures.scores import signature
-from sumkit.options import PathLike
+from sumkit.options import takes
 from sumkit.outputs import atomic_folder, check_outputs
-from sumkit.reports.tables import Cell, Table, number, to_terminal
+from sumkit.reports.tables import Cell, Rows, Table, number, to_terminal
 
 MANIFEST = "manifest.json"
 _MOST_PARTS = 100
+_TOLERANCE = 0.1  # A part may miss its size by this share without a warning.
 _USUAL_NAMES = {2: ["train", "test"], 3: ["train", "validation", "test"]}
 
 
@@ -38,91 +41,55 @@ class Splitting:
     manifest: dict[str, Any]
 
     def __repr__(self) -> str:
-        by, total = self.manifest.get("by"), self.manifest["rows"]
+        by, total = self.manifest.get("by", ""), self.manifest["rows"]
         figures = ("min", "mean", "max") if by else ()
-        rows: list[list[str | Cell]] = [
-            [
-                *(
-                    str(self.paths[name]),
-                    Cell(f"{own['rows']:,}"),
-                    Cell(number(own["rows"] / total, 1, share=True)),
-                ),
-                *(Cell(number(own[key], 1, share=MEASURES[str(by)].share)) for key in figures),
-            ]
-            for name, own in self.manifest["parts"].items()
-        ]
+        share = by in METRICS and METRICS[by].share
+        rows: Rows = []
+        for name, part in self.manifest["parts"].items():
+            size = [Cell(f"{part['rows']:,}"), Cell(number(part["rows"] / total, 1, share=True))]
+            rows.append(
+                [str(self.paths[name]), *size, *(Cell(number(part[key], 1, share=share)) for key in figures)]
+            )
         header = ["File", "Rows", "%", *(key.capitalize() for key in figures)]
         return to_terminal(Table(f"{total:,} rows, split {f'by {by}' if by else 'at random'}", header, rows))
 
 
-def split(
-    data: Any,
-    output: PathLike,
-    *,
-    by: str | None = None,
-    parts: int | None = None,
-    ratios: str | Sequence[float] | None = None,
-    group_by: str | None = None,
-    names: str | Sequence[str] | None = None,
-    format: str | None = None,
-    seed: int = 0,
-    similarity: float = SIMILARITY,
-    window: int = WINDOW_TOKENS,
-    tokenizer: Any = None,
-    language: str | None = None,
-    document_column: str | None = None,
-    summary_column: str | None = None,
-    id_column: str | None = None,
-    limit: int | None = None,
-    skip_bad_rows: bool = False,
-    config: str | None = None,
-    split: str | None = None,
-    workers: int | None = None,
-    ray: str | None = None,
-) -> Splitting:
+@takes(SplitOptions)
+def split(options: SplitOptions) -> Splitting:
     """Write the rows of `data`, unchanged and in order, to several files of the folder `output`.
 
     Either `by` a measure of the audit, into `parts` (3) of equal size from its lowest values up; or at random
     in `ratios` such as (80, 10, 10), with repeated documents and each value of `group_by` on one side.
     """
-    if (by is None) == (ratios is None) or (by and group_by) or (ratios is not None and parts is not None):
-        raise InputError(
-            "Split either --by MEASURE [--parts N], or in --ratios 80,10,10 [--group-by COLUMN]."
-        )
-    if seed < 0:
-        raise InputError(f"The seed must be 0 or more, not {seed}.")
-    shares = _shares(ratios) if ratios is not None else None
-    part_names = _names(names, len(shares) if shares is not None else 3 if parts is None else parts, by)
-    dataset = open_dataset(data, limit=limit, skip_bad_rows=skip_bad_rows, config=config, split=split)
-    columns = {"document_column": document_column, "summary_column": summary_column, "id_column": id_column}
-    sources = find_sources({dataset.name: dataset}, group_by, need_summary=by is not None, **columns)
-    suffix = f".{format.lstrip('.')}" if format else output_suffix(dataset)
+    by, output, (added, metrics) = options.by, options.output, added_measures(options)
+    wanted = [find_metric(by, metrics).column] if by is not None else []
+    shares = _shares(options.ratios) if options.ratios is not None else None
+    count = len(shares) if shares is not None else 3 if options.parts is None else options.parts
+    part_names = _names(options.names, count, by)
+    dataset = open_dataset(options.data, **options.values(RowOptions))
+    columns = options.values(ColumnOptions)
+    sources = find_splits({dataset.name: dataset}, options.group_by, need_summary=by is not None, **columns)
+    suffix = f".{options.format.lstrip('.')}" if options.format else output_suffix(dataset)
     paths = {name: Path(output, name + suffix) for name in part_names}
     _check_folder(Path(output), list(paths.values()), dataset.paths)
 
     with ExitStack() as stack:
-        runner = stack.enter_context(open_runner(workers, ray, output))
+        runner = stack.enter_context(open_runner(options.workers, options.ray, output))
         folder = stack.enter_context(atomic_folder(output, inputs=dataset.paths))
         writers = [
-            stack.enter_context(open_writer(folder / own.name, dataset.schema)) for own in paths.values()
+            stack.enter_context(open_writer(folder / path.name, dataset.schema)) for path in paths.values()
         ]
-        wanted = [check_measure(by)] if by is not None else []
-        found = survey(sources, wanted, runner, similarity=similarity, language=language)
+        found = survey(sources, wanted, runner, options.similarity, options.language, added)
         settings: dict[str, Any]
         if shares is not None:
-            assigned = by_ratios(linked_rows(found), shares, seed)
-            settings = {
-                "ratios": shares.tolist(),
-                "group_by": group_by,
-                "seed": seed,
-                "similarity": similarity,
-            }
+            assigned = by_ratios(linked_rows(found), shares, options.seed)
+            settings = {"ratios": shares.tolist(), "group_by": options.group_by, "seed": options.seed}
+            settings["similarity"] = options.similarity
             _warn_if_uneven(np.bincount(assigned), shares)
         else:
-            settings = {"by": by, "language": language}
-            if by in WINDOW:
-                measure_window(found, window, tokenizer, workers)
-                settings["window"] = window
+            settings = {"by": by, "language": options.language}
+            if by in WINDOW_METRICS:
+                settings["window"] = measure_every_row(found, options).tokens
             assigned = by_rank(found.values[wanted[0]], len(paths))
 
         start = 0
@@ -184,7 +151,7 @@ def _check_folder(folder: Path, paths: list[Path], inputs: list[Path]) -> None:
 
 
 def _warn_if_uneven(sizes: Ints, shares: Floats) -> None:
-    if (abs(sizes - shares * sizes.sum()) > 1 + 0.1 * shares * sizes.sum()).any():
+    if (abs(sizes - shares * sizes.sum()) > 1 + _TOLERANCE * shares * sizes.sum()).any():
         logging.getLogger("sumkit").warning(
             "The splits miss their ratios, because rows that share a group or a document stay together."
         )

@@ -1,28 +1,35 @@
 """One pass over every split, which leaves a few hundred bytes for each row and none of its text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from sumkit.auditing.duplicates import cluster_rows
-from sumkit.auditing.likeness import Likeness
+from sumkit.auditing.duplicates import NearDuplicateIndex, cluster_rows
+from sumkit.auditing.options import SIMILARITY, SurveyOptions
 from sumkit.auditing.profile import Arrays, ProfileJob
 from sumkit.datasets.columns import Columns, find_column, find_columns, row_ids
 from sumkit.datasets.dataset import Dataset
 from sumkit.errors import InputError
 from sumkit.jit import Ints
 from sumkit.jobs.runner import Runner
+from sumkit.measures.baselines import Baselines
+from sumkit.measures.catalogue import AUDITED, with_added
+from sumkit.measures.continuity import Continuity
+from sumkit.measures.extractivity import Extractivity
+from sumkit.measures.measure import Measure, Metric, as_measures
+from sumkit.measures.position import Position
 
-SIMILARITY = 0.7
+_OTHER_COLUMNS = ("split", "row", "id", "group", "sketch", "tenths", "document_hash", "summary_hash")
 
 
 @dataclass(frozen=True)
-class Source:
+class Split:
     """A split, and which of its columns is which."""
 
     name: str
@@ -31,25 +38,37 @@ class Source:
     group_column: str | None = None
 
 
-def find_sources(datasets: Mapping[str, Dataset], group_by: str | None = None, **names: Any) -> list[Source]:
+def find_splits(datasets: Mapping[str, Dataset], group_by: str | None = None, **names: Any) -> list[Split]:
     """`names` are the arguments of `find_columns`."""
     return [
-        Source(name, own, find_columns(own, **names), group_by and find_column(own, group_by, "--group-by"))
-        for name, own in datasets.items()
+        Split(name, data, find_columns(data, **names), group_by and find_column(data, group_by, "`group_by`"))
+        for name, data in datasets.items()
     ]
+
+
+def input_files(sources: list[Split]) -> list[Path]:
+    return [path for source in sources for path in source.dataset.paths]
+
+
+def added_measures(options: SurveyOptions) -> tuple[tuple[Measure, ...], dict[str, Metric]]:
+    """The measures beyond the usual ones, and the metrics of all."""
+    added = as_measures(options.measures)
+    if any("references" in measure.inputs for measure in added):
+        raise InputError("Here a row has only a document and a summary, so a measure cannot read references.")
+    return added, with_added(AUDITED, added, reserved=_OTHER_COLUMNS)
 
 
 @dataclass(frozen=True)
 class Survey:
     """The splits' rows, end to end. Split i owns rows `bounds[i]:bounds[i + 1]`."""
 
-    sources: list[Source]
+    sources: list[Split]
     bounds: list[int]
     ids: pa.ChunkedArray
     values: Arrays
     clusters: Ints
     """For each row, the first row that a chain of equal or nearly equal documents links it to."""
-    likeness: Likeness
+    near_duplicates: NearDuplicateIndex
     groups: Ints
     group_names: list[str]
 
@@ -69,23 +88,25 @@ class Survey:
 
 
 def survey(
-    sources: list[Source],
+    sources: list[Split],
     wanted: Iterable[str],
     runner: Runner,
-    *,
     similarity: float = SIMILARITY,
     language: str | None = None,
+    added: Sequence[Measure] = (),
 ) -> Survey:
-    if not 0.5 <= similarity <= 1:
-        raise InputError(
-            f"similarity must be from 0.5 to 1, not {similarity}. 1 finds only exact duplicates."
-        )
+    """`wanted` names the metrics and faults to find. Only the measures that give one of them are run."""
+    wanted = frozenset(wanted)
+    usual = Extractivity(), Continuity(language=language), Position(), Baselines(language)
+    measures = tuple(
+        one for one in (*usual, *added) if any(metric.column in wanted for metric in one.metrics)
+    )
     # A bytearray grows in place, where joining the batches' arrays would need twice the memory.
     buffers: defaultdict[str, bytearray] = defaultdict(bytearray)
     codes: dict[str, int] = {}
     ids, bounds = [], [0]
     for source in sources:
-        job = ProfileJob(source.columns, frozenset(wanted), language)
+        job = ProfileJob(measures, source.columns, wanted)
         bounds.append(bounds[-1])
         for rows, start, measured in runner.map(job, source.dataset, f"Measuring {source.name}"):
             names = row_ids(rows, source.group_column, 0) if source.group_column else []
@@ -98,11 +119,11 @@ def survey(
         if bounds[-1] == bounds[-2]:
             raise InputError(f"{source.dataset.name} has no rows.")
     values = {
-        name: np.frombuffer(buffers.pop(name), own.dtype).reshape(-1, *own.shape[1:])
-        for name, own in last.items()
+        name: np.frombuffer(buffers.pop(name), column.dtype).reshape(-1, *column.shape[1:])
+        for name, column in last.items()
     }
     sketches = values.pop("sketch")
     clusters = cluster_rows(values["document_hash"], sketches, values["document_words"] > 0, similarity)
-    likeness = Likeness(clusters, sketches, similarity)
+    index = NearDuplicateIndex(clusters, sketches, similarity)
     groups = values.pop("group")
-    return Survey(sources, bounds, pa.chunked_array(ids), values, clusters, likeness, groups, list(codes))
+    return Survey(sources, bounds, pa.chunked_array(ids), values, clusters, index, groups, list(codes))

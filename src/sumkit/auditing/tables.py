@@ -7,25 +7,16 @@ from collections.abc import Mapping
 import numpy as np
 
 from sumkit.auditing.faults import FAULTS
-from sumkit.auditing.measures import MEASURES, WINDOW
-from sumkit.auditing.results import Finding, Part, Results
-from sumkit.reports.tables import Cell, Table, number, to_terminal
+from sumkit.auditing.results import AuditFigures, Finding, Part
+from sumkit.auditing.truncation import WINDOW_METRICS
+from sumkit.measures.catalogue import METRICS
+from sumkit.reports.tables import Cell, Table, to_terminal
 
 MOST_PARTS = 60
 _BRIEF = (
-    "document_words",
-    "summary_words",
-    "coverage",
-    "density",
-    "position",
-    *WINDOW,
-    "lead_rouge1",
-    "oracle_rouge1",
+    *("document_words", "summary_words", "coverage", "density", "position"),
+    *(*WINDOW_METRICS, "lead_rouge1", "oracle_rouge1"),
 )
-
-
-def shown(name: str, value: float | None) -> str:
-    return number(value, MEASURES[name].decimals, share=MEASURES[name].share)
 
 
 def clipped(text: str, length: int = 40) -> str:
@@ -33,7 +24,7 @@ def clipped(text: str, length: int = 40) -> str:
     return printable if len(text) <= length else printable[: length - 1] + "…"
 
 
-def window_note(results: Results) -> str:
+def window_note(results: AuditFigures) -> str:
     whole = results.whole
     sampled = f", held against a seeded sample of {whole.window_sample:,} rows" * (
         whole.window_sample < whole.rows
@@ -41,19 +32,21 @@ def window_note(results: Results) -> str:
     return f"The window is {results.window}{sampled}."
 
 
-def measures_table(results: Results) -> Table:
+def measures_table(results: AuditFigures) -> Table:
     whole, levels = results.whole, ("5", "50", "95")
     rows: list[list[str | Cell]] = []
-    for name, measure in MEASURES.items():
+    for name, measure in results.metrics.items():
         spread = {} if name == "over_window" else whole.percentiles[name] or {}
         values = [whole.mean[name], *map(spread.get, levels)]
-        rows.append([measure.label + " %" * measure.share, *(Cell(shown(name, value)) for value in values)])
+        rows.append(
+            [measure.label + " %" * measure.share, *(Cell(measure.format(value)) for value in values)]
+        )
     return Table(
         f"Measures of {whole.rows:,} rows", ["", "Mean", "5%", "Median", "95%"], rows, window_note(results)
     )
 
 
-def part_tables(results: Results) -> list[Table]:
+def part_tables(results: AuditFigures) -> list[Table]:
     """A row for each split, if there are several, and for each group."""
     tables = [_parts_table("split", results.splits)] if len(results.splits) > 1 else []
     return tables + ([_parts_table(clipped(results.group_by), results.groups)] if results.group_by else [])
@@ -63,53 +56,47 @@ def _parts_table(kind: str, parts: Mapping[str, Part]) -> Table:
     rows: list[list[str | Cell]] = [
         [
             *(clipped(name, 30), Cell(f"{part.rows:,}"), Cell(f"{sum(part.faults.values()):,}")),
-            *(Cell(shown(measure, part.mean[measure])) for measure in _BRIEF),
+            *(Cell(METRICS[key].format(part.mean[key])) for key in _BRIEF),
         ]
         for name, part in list(parts.items())[:MOST_PARTS]
     ]
     note = f"The first {MOST_PARTS} of {len(parts):,}. " * (len(parts) > MOST_PARTS)
     if sizes := [part.window_sample for part in parts.values() if part.window_sample < part.rows]:
         note += f"The window's measures are from up to {max(sizes):,} rows of each. "
-    header = [kind, "Rows", "Faults", *(MEASURES[name].label for name in _BRIEF)]
+    header = [kind, "Rows", "Faults", *(METRICS[name].label for name in _BRIEF)]
     return Table(f"Means by {kind}", header, rows, note + "The JSON has every measure.")
 
 
-def faults_table(results: Results, ids: int, *, explained: bool = False) -> Table:
+def faults_table(results: AuditFigures, ids: int, *, explained: bool = False) -> Table:
     survey = results.survey
     rows: list[list[str | Cell]] = []
     for name, count in results.whole.faults.items():
         first = np.flatnonzero(results.flags[name])[:ids]
-        labels = [clipped(own) for own in survey.ids_of(first)]
+        labels = [clipped(row) for row in survey.ids_of(first)]
         if len(results.splits) > 1:
             splits = (clipped(survey.sources[split].name, 20) for split in survey.splits[first])
             labels = [f"{split}: {label}" for split, label in zip(splits, labels, strict=True)]
         if count or explained:
             listed = ", ".join(labels) + ", …" * (count > ids)
-            rows.append(
-                [
-                    name,
-                    *[FAULTS[name]] * explained,
-                    Cell(f"{count:,}", strong=explained and count > 0),
-                    listed,
-                ]
-            )
+            cell = Cell(f"{count:,}", strong=explained and count > 0)
+            rows.append([name, *[FAULTS[name]] * explained, cell, listed])
     return Table("Faults", ["", *["Meaning"] * explained, "Rows", "Ids"], rows)
 
 
-def grouped_findings(results: Results) -> list[tuple[str, Finding]]:
+def grouped_findings(results: AuditFigures) -> list[tuple[str, Finding]]:
     """Each finding with its heading. One that holds for several splits or groups is given once."""
     by_title: dict[str, list[Finding]] = {}
     for finding in results.findings:
         by_title.setdefault(finding.title, []).append(finding)
     headed = []
     for title, (first, *others) in by_title.items():
-        also = ", ".join(clipped(str(own.scope)) for own in others[:5]) + ", …" * (len(others) > 5)
+        also = ", ".join(clipped(str(other.scope)) for other in others[:5]) + ", …" * (len(others) > 5)
         scope = f"In {clipped(first.scope)}{f' (and {also})' if also else ''}: " if first.scope else ""
         headed.append((scope + (title[0].lower() + title[1:] if scope else title), first))
     return headed
 
 
-def audit_text(results: Results, *, color: bool = False) -> str:
+def audit_text(results: AuditFigures, *, color: bool = False) -> str:
     faults = faults_table(results, ids=3)
     blocks = [to_terminal(table, color=color) for table in (measures_table(results), *part_tables(results))]
     blocks.append(to_terminal(faults, color=color) if faults.rows else "No faults found.\n")

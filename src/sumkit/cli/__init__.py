@@ -6,13 +6,11 @@ import sys
 import click
 
 import sumkit
-from sumkit.cli.audit import audit_command
+from sumkit.cli.audit import audit_command, clean_command, split_command
 from sumkit.cli.check import check_command
-from sumkit.cli.clean import clean_command
 from sumkit.cli.command import with_flags
 from sumkit.cli.evaluate import evaluate_command
 from sumkit.cli.filter import filter_command
-from sumkit.cli.split import split_command
 from sumkit.cli.study import study_command
 from sumkit.cli.summarize import summarize_command
 from sumkit.cli.train import train_app

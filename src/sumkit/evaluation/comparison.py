@@ -1,22 +1,24 @@
 """Intervals, paired tests and slices. They read each row's measures, and never the texts."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from sumkit.evaluation.measures import FAMILIES, MEASURES
 from sumkit.jit import Floats, Ints
-from sumkit.measures.scores import Columns
+from sumkit.measures.catalogue import PRINTED
+from sumkit.measures.measure import Metric
+from sumkit.measures.scores import ScoreColumns, Scores
 from sumkit.measures.significance import TEST_RESAMPLES, bootstrap_interval, holm, paired_test
 
 ALPHA = 0.05
 # Columns are resampled together, for speed, but only this many values are copied at once.
 _VALUES_AT_ONCE = 8_000_000
 
-Systems = Mapping[str, Columns]
+Systems = Mapping[str, ScoreColumns]
 
 
 class Estimate(NamedTuple):
@@ -51,32 +53,74 @@ class Slice:
     estimates: dict[str, dict[str, Estimate]]
 
 
+@dataclass(frozen=True, repr=False, eq=False)
+class Scoreboard:
+    """Each row's measures, and the statistics that follow from them on first use."""
+
+    systems: dict[str, Scores]
+    metrics: list[Metric]
+    """Those that are printed and tested."""
+    facts: ScoreColumns
+    """What the rows are like whatever the system: reference_words, document_words, reference_coverage."""
+    baseline: str
+    rivals: list[str]
+    """The systems but for the oracle, which reads the reference and so is a ceiling."""
+    seed: int
+    signature: str
+
+    @property
+    def mean(self) -> dict[str, dict[str, float | None]]:
+        """For each system, the plain mean of each measure."""
+        return {name: scores.mean for name, scores in self.systems.items()}
+
+    @cached_property
+    def estimates(self) -> dict[str, dict[str, Estimate]]:
+        """For each system, each measure's mean and 95% interval."""
+        return estimate(self._columns, self.seed)
+
+    @cached_property
+    def differences(self) -> dict[str, dict[str, Difference]]:
+        """For each system but the baseline, the paired test of each printed measure."""
+        return compare(self._columns, self.baseline, self.seed, self.metrics)
+
+    @cached_property
+    def slices(self) -> dict[str, list[Slice]]:
+        """Thirds by document_words and reference_coverage or, without documents, by reference_words."""
+        facts = [fact for fact in self.facts if fact != "reference_words"] or ["reference_words"]
+        columns = printed(self._columns, self.metrics)
+        return {fact: thirds(columns, self.facts[fact], self.seed) for fact in facts}
+
+    @property
+    def _columns(self) -> dict[str, ScoreColumns]:
+        return {name: scores.columns for name, scores in self.systems.items()}
+
+
 def estimate(systems: Systems, seed: int, rows: Ints | slice = slice(None)) -> dict[str, dict[str, Estimate]]:
     """Each system's estimate of each measure."""
-    matrices = _matrices(values[rows] for own in systems.values() for values in own.values())
-    found = (
-        row for matrix in matrices for row in np.transpose(bootstrap_interval(matrix, seed=seed)).tolist()
-    )
-    return {name: {measure: Estimate(*next(found)) for measure in own} for name, own in systems.items()}
+    matrices = _matrices(values[rows] for columns in systems.values() for values in columns.values())
+    found = chain.from_iterable(np.transpose(bootstrap_interval(matrix, seed=seed)) for matrix in matrices)
+    return {name: {key: Estimate(*next(found).tolist()) for key in systems[name]} for name in systems}
 
 
-def resamples_for(systems: Systems) -> int:
+def resamples_for(systems: Sized, metrics: Sequence[Metric]) -> int:
     """Enough swaps that the smallest p-value still comes out at 0.01 after Holm's correction."""
-    most_tests = (len(systems) - 1) * max(map(len, FAMILIES.values()))
-    return max(TEST_RESAMPLES, 100 * most_tests)
+    largest_family = max(map(len, by_table({*PRINTED, *metrics}).values()))
+    return max(TEST_RESAMPLES, 100 * (len(systems) - 1) * largest_family)
 
 
-def compare(systems: Systems, baseline: str, seed: int) -> dict[str, dict[str, Difference]]:
-    """Every other system against the baseline, on each printed measure."""
-    base = printed(systems)[baseline]
+def compare(
+    systems: Systems, baseline: str, seed: int, metrics: Sequence[Metric] = PRINTED
+) -> dict[str, dict[str, Difference]]:
+    """Every other system against the baseline, on each of `metrics` that was measured."""
+    base = printed(systems, metrics)[baseline]
     pairs = [(name, measure) for name in systems if name != baseline for measure in base]
     results = np.empty((0, 4))
     for gaps in _matrices(systems[name][measure] - base[measure] for name, measure in pairs):
-        p = paired_test(gaps, np.zeros_like(gaps), seed=seed, resamples=resamples_for(systems))
+        p = paired_test(gaps, np.zeros_like(gaps), seed=seed, resamples=resamples_for(systems, metrics))
         results = np.vstack([results, np.transpose([*bootstrap_interval(gaps, seed=seed), p])])
     corrected = np.empty(len(pairs))
-    for family in FAMILIES.values():
-        members = np.isin([measure for _, measure in pairs], [measure.column for measure in family])
+    for family in by_table(metrics).values():
+        members = np.isin([measure for _, measure in pairs], [metric.column for metric in family])
         corrected[members] = holm(results[members, 3])
     differences: dict[str, dict[str, Difference]] = {}
     for (name, measure), values in zip(pairs, np.column_stack([results, corrected]).tolist(), strict=True):
@@ -90,23 +134,25 @@ def thirds(systems: Systems, fact: Floats, seed: int) -> list[Slice]:
     if not len(present):
         return []
     part = np.quantile(fact[present], [1 / 3, 2 / 3], method="inverted_cdf").searchsorted(fact[present])
+    parts = (present[part == index] for index in range(3))
     return [
-        Slice(
-            fact[rows].min().item(),
-            fact[rows].max().item(),
-            len(rows),
-            estimate(printed(systems), seed, rows),
-        )
-        for rows in (present[part == index] for index in range(3))
+        Slice(float(fact[rows].min()), float(fact[rows].max()), len(rows), estimate(systems, seed, rows))
+        for rows in parts
         if len(rows)
     ]
 
 
-def printed(systems: Systems) -> Systems:
-    columns = [measure.column for measure in MEASURES]
-    return {
-        name: {column: own[column] for column in columns if column in own} for name, own in systems.items()
-    }
+def printed(systems: Systems, metrics: Sequence[Metric] = PRINTED) -> Systems:
+    keys = [metric.column for metric in metrics]
+    return {name: {key: columns[key] for key in keys if key in columns} for name, columns in systems.items()}
+
+
+def by_table(metrics: Collection[Metric]) -> dict[str, list[Metric]]:
+    """The metrics of each printed table, those that rank systems first."""
+    tables: dict[str, list[Metric]] = {metric.table: [] for metric in metrics if metric.table}
+    for metric in sorted(metrics, key=lambda metric: not metric.higher_is_better):
+        tables.get(metric.table, []).append(metric)
+    return tables
 
 
 def _matrices(columns: Iterable[Floats]) -> Iterator[Floats]:

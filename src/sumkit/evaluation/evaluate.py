@@ -1,175 +1,160 @@
-"""`sumkit.evaluate`: score named systems on one dataset, compare them, and write the tables and the page."""
+"""`sumkit.evaluate`: score named systems on one dataset in one pass, and compare them."""
 
-import json
+import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
 
+import numpy as np
+
+from sumkit.datasets.dataset import Dataset
+from sumkit.datasets.options import RowOptions
 from sumkit.errors import InputError
-from sumkit.evaluation.inputs import join, listed_sources, name_systems, open_data, usual_system
+from sumkit.evaluation.comparison import by_table, resamples_for
+from sumkit.evaluation.examples import ExamplePicker
+from sumkit.evaluation.inputs import Layout, join, name_systems, open_data, usual_system
+from sumkit.evaluation.options import EvaluateOptions
 from sumkit.evaluation.pairing import listed
-from sumkit.evaluation.results import Results
-from sumkit.evaluation.run import CorpusMeasure, run_evaluation
-from sumkit.evaluation.scoring import LEAD, ORACLE, Scoring
-from sumkit.evaluation.tables import all_tables, tidy_table, write_rows_csv
-from sumkit.jobs.runner import open_runner
-from sumkit.measures.continuity import Continuity
+from sumkit.evaluation.results import Evaluation
+from sumkit.evaluation.scoring import LEAD, ORACLE, CopyMeasures, ScoringJob
+from sumkit.jobs.runner import Runner, open_runner
+from sumkit.measures.bertscore import DEFAULT_MODEL, BertScore
+from sumkit.measures.catalogue import METRICS, with_added
+from sumkit.measures.continuity import Continuity, Salience
 from sumkit.measures.extractivity import Extractivity
-from sumkit.measures.rouge import Rouge, SentenceRule
-from sumkit.options import PathLike
-from sumkit.outputs import atomic_folder
-from sumkit.reports import tables
+from sumkit.measures.length import Length
+from sumkit.measures.measure import Measure, as_measures
+from sumkit.measures.rouge import Rouge
+from sumkit.measures.scores import ScoreColumns, Scores, join_columns, join_signatures, signature
+from sumkit.measures.significance import BOOTSTRAP_RESAMPLES
+from sumkit.options import takes
 from sumkit.text import WordRule
 
-
-class Evaluation(Results):
-    """The results, and the forms that they are printed and saved in."""
-
-    def __repr__(self) -> str:
-        return self.to_text()
-
-    def to_text(self, *, width: int | None = None, color: bool = False) -> str:
-        parts = [tables.to_terminal(table, width=width, color=color) for table in all_tables(self)]
-        return "\n".join([*parts, f"Signature: {self.signature}\n"])
-
-    def to_markdown(self) -> str:
-        return "\n".join([*map(tables.to_markdown, all_tables(self)), f"Signature: `{self.signature}`\n"])
-
-    def to_latex(self) -> str:
-        top = f"% Needs \\usepackage{{booktabs,graphicx}}.\n% Signature: {self.signature}\n"
-        return "\n".join([top, *map(tables.to_latex, all_tables(self))])
-
-    def to_csv(self) -> str:
-        """A row for each system and measure."""
-        return tables.to_csv(tidy_table(self))
-
-    def to_json(self) -> str:
-        return json.dumps(self.to_dict(), ensure_ascii=False, indent=2, allow_nan=False) + "\n"
-
-    def to_html(self) -> str:
-        from sumkit.evaluation.page import evaluation_page
-
-        return evaluation_page(self)
-
-    def save(self, folder: PathLike) -> None:
-        """Write report.html, results.json, tables.md, tables.tex, scores.csv, rows.csv and rows.parquet."""
-        import pyarrow.parquet as pq
-
-        forms = {
-            "report.html": self.to_html,
-            "results.json": self.to_json,
-            "tables.md": self.to_markdown,
-            "tables.tex": self.to_latex,
-            "scores.csv": self.to_csv,
-        }
-        with atomic_folder(folder, inputs=self.inputs) as temporary:
-            for name, form in forms.items():
-                (temporary / name).write_bytes(form().encode())
-            with (temporary / "rows.parquet").open("wb") as file:
-                pq.write_table(self.rows.replace_schema_metadata({"signature": self.signature}), file)
-            with (temporary / "rows.csv").open("wb") as file:
-                write_rows_csv(self, file)
+logger = logging.getLogger("sumkit")
 
 
-def evaluate(
-    data: Any,
-    predictions: Mapping[str, Any] | Sequence[PathLike] | PathLike = (),
-    *,
-    references: Sequence[PathLike] | PathLike = (),
-    baseline: str | None = None,
-    lead: bool = False,
-    oracle: bool = False,
-    copying: bool = True,
-    bertscore: bool | str = False,
-    layer: int | None = None,
-    idf: bool = False,
-    rescale: bool = True,
-    stem: bool = True,
-    words: WordRule = "unicode",
-    sentences: SentenceRule = "auto",
-    language: str | None = None,
-    seed: int = 0,
-    output: PathLike | None = None,
-    document_column: str | None = None,
-    summary_column: str | None = None,
-    id_column: str | None = None,
-    limit: int | None = None,
-    skip_bad_rows: bool = False,
-    config: str | None = None,
-    split: str | None = None,
-    workers: int | None = None,
-    ray: str | None = None,
-) -> Evaluation:
-    """Score each system's summaries of `data`, and test each against `baseline` (the first, if not named).
+@takes(EvaluateOptions)
+def evaluate(options: EvaluateOptions) -> Evaluation:
+    """Score each system's summaries of `data`, and test each against the baseline.
 
-    `predictions` maps each system's name to a column, a file, a list of texts, a dict from id to text or a
-    frame. `references` names columns or files to use in place of the summary column; each row scores against
-    its best. `lead` and `oracle` add those built-in systems, and `bertscore` may name a model.
-    With `output`, the result is also saved to that folder.
+    `predictions` may map each system's name to a column, a file, a list of texts, a dict from id to text or
+    a frame.
     """
-    if seed < 0:
-        raise InputError(f"The seed is {seed}. Give a whole number, 0 or more.")
-    if output is not None and Path(output).is_file():
-        raise InputError(f"{output} is a file, but an evaluation is saved to a folder. Choose another name.")
-    if not bertscore and (idf or not rescale or layer is not None):
-        raise InputError("--layer, --idf and --no-rescale are BERTScore's settings. Add --bertscore.")
-    rouge = Rouge(stem=stem, words=words, sentences=sentences, language=language)
-
-    source = open_data(data, limit=limit, skip_bad_rows=skip_bad_rows, config=config, split=split)
-    systems = name_systems(predictions) or usual_system(source)
-    built_in = (LEAD,) * lead + (ORACLE,) * oracle
-    if not systems and not built_in:
+    source = open_data(options.data, **options.values(RowOptions))
+    systems = name_systems(options.predictions) or usual_system(source)
+    built_in = (LEAD,) * options.lead + (ORACLE,) * options.oracle
+    _check_names([*systems, *built_in], options.baseline, source)
+    added = as_measures(options.measures)
+    with_added(METRICS.values(), added, reserved=("id", "system"))
+    needs_documents = [*built_in, *(one.metrics[0].label for one in added if "documents" in one.inputs)]
+    joined, layout = join(source, systems, options, with_documents=options.copying or bool(needs_documents))
+    if needs_documents and not layout.document:
         raise InputError(
-            f"There is nothing to score. Name each system's column or file with --predictions. "
-            f"The columns of {source.name} are {listed(source.column_names, 50)}."
+            f"{needs_documents[0]} is made from documents, but {source.name} has none. See `document_column`."
         )
-    baseline = _checked_baseline([*systems, *built_in], baseline)
-    joined, layout = join(
-        source,
-        systems,
-        listed_sources(references),
-        document_column=document_column,
-        summary_column=summary_column,
-        id_column=id_column,
-        limit=limit,
-        skip_bad_rows=skip_bad_rows,
-        with_documents=copying or bool(built_in),
-    )
-    if built_in and not layout.document:
-        raise InputError(
-            f"{built_in[0]} is made from documents, but {source.name} has none. See --document-column."
-        )
-    # rouge-score's rule is for matching that package, and would blind the other measures to most scripts.
-    rule: WordRule = "unicode" if words == "rouge-score" else words
-    copying = copying and layout.document is not None
-    scoring = Scoring(
-        layout, rouge, Extractivity(rule), Continuity(0.6, stem, rule, language), copying, built_in
-    )
-    measure = _bertscore(bertscore, layer=layer, idf=idf, rescale=rescale) if bertscore else None
-    settings: dict[str, Any] = {"baseline": baseline, "seed": seed, "corpus_measure": measure}
-    with open_runner(workers, ray, output) as runner:
-        results = run_evaluation(source, joined, scoring, list(systems), runner=runner, **settings)
-        evaluation = Evaluation(**vars(results))
-        if output is not None:
-            evaluation.save(output)
+    job = _job(options, joined, layout, built_in, added)
+    with open_runner(options.workers, options.ray, options.output) as runner:
+        evaluation = _run(job, source, joined, list(systems), options, runner)
+        if options.output is not None:
+            evaluation.save(options.output)
     return evaluation
 
 
-def _checked_baseline(names: list[str], baseline: str | None) -> str:
+def _check_names(names: list[str], baseline: str | None, source: Dataset) -> None:
+    if not names:
+        raise InputError(
+            "There is nothing to score. Name each system's column or file with `predictions`. "
+            f"The columns of {source.name} are {listed(source.column_names, 50)}."
+        )
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(
-            f"{repeated[0]!r} is the name of a built-in system. Give yours another, as NAME=SOURCE."
-        )
+        raise InputError(f"{repeated[0]!r} is a built-in system. Give yours another name, as NAME=SOURCE.")
     if baseline is not None and baseline not in names:
-        raise InputError(
-            f"The baseline {baseline!r} is not a system. Choose from {', '.join(map(repr, names))}."
-        )
-    return names[0] if baseline is None else baseline
+        raise InputError(f"The baseline {baseline!r} is not a system. Choose from {listed(names, 50)}.")
 
 
-def _bertscore(model: bool | str, **settings: Any) -> CorpusMeasure:
-    from sumkit.measures.bertscore import DEFAULT_MODEL, bertscore_systems
+def _job(
+    options: EvaluateOptions,
+    joined: Dataset,
+    layout: Layout,
+    built_in: tuple[str, ...],
+    added: tuple[Measure, ...],
+) -> ScoringJob:
+    # rouge-score's rule is for matching that package, and would blind the other measures to most scripts.
+    words: WordRule = "unicode" if options.words == "rouge-score" else options.words
+    rouge = Rouge(
+        stem=options.stem, words=options.words, sentences=options.sentences, language=options.language
+    )
+    measures: list[Measure] = [rouge, Length(words)]
+    copying = None
+    if options.copying and layout.document:
+        continuity = Continuity(stem=options.stem, words=words, language=options.language)
+        copying = CopyMeasures(Extractivity(words), continuity)
+        measures += [*copying, Salience(continuity)]
+    if options.bertscore:
+        rows = (row for batch in joined.batches() for row in layout.reference_texts(batch))
+        corpus = [row for row in rows if any(map(str.isalnum, row[0]))] if options.idf else None
+        model = DEFAULT_MODEL if options.bertscore is True else options.bertscore
+        measures.append(BertScore.of(model, options.layer, options.rescale, corpus))
+    return ScoringJob((*measures, *added), layout, Length(words), copying, built_in, options.language)
 
-    settings["model"] = DEFAULT_MODEL if model is True else model
-    return lambda systems, references: bertscore_systems(systems=systems, references=references, **settings)
+
+def _run(
+    job: ScoringJob,
+    source: Dataset,
+    joined: Dataset,
+    given: list[str],
+    options: EvaluateOptions,
+    runner: Runner,
+) -> Evaluation:
+    names, seed = [*given, *job.built_in], options.seed
+    baseline = names[0] if options.baseline is None else options.baseline
+    picker = ExamplePicker(names, len(given) or len(names), baseline, np.random.default_rng(seed))
+    ids: list[str] = []
+    fact_parts: list[ScoreColumns] = []
+    parts: dict[str, list[ScoreColumns]] = {name: [] for name in names}
+    for result in runner.map(job, joined, "Scoring"):
+        batch = job.with_texts(*result)
+        ids += batch.ids
+        fact_parts.append(batch.facts)
+        picker.add(batch)
+        for name, measured in zip(names, batch.measures, strict=True):
+            parts[name].append(measured)
+    facts, systems = join_columns(fact_parts), {name: join_columns(parts.pop(name)) for name in names}
+    _report_gaps(source.name, ids, facts, systems)
+
+    tables = by_table([metric for measure in job.measures for metric in measure.metrics])
+    metrics = [metric for table in tables.values() for metric in table]
+    tests = {"bootstrap": BOOTSTRAP_RESAMPLES, "swaps": resamples_for(names, metrics), "correction": "holm"}
+    signatures = [measure.signature for measure in job.measures]
+    line = join_signatures(*signatures, signature("evaluate", tests | {"seed": seed}))
+    return Evaluation(
+        systems={
+            name: Scores(columns, line, int((columns["words"] == 0).sum()))
+            for name, columns in systems.items()
+        },
+        metrics=metrics,
+        facts=facts,
+        baseline=baseline,
+        rivals=[name for name in names if name in given or name != ORACLE],
+        seed=seed,
+        signature=line,
+        name=source.name,
+        ids=ids,
+        examples=picker.picked(),
+        skipped=source.skipped,
+        copying=job.copying,
+        inputs=joined.paths,
+    )
+
+
+def _report_gaps(data: str, ids: list[str], facts: ScoreColumns, systems: dict[str, ScoreColumns]) -> None:
+    def warn(where: str, words: np.ndarray, what: str, consequence: str) -> None:
+        if rows := [ids[row] for row in np.flatnonzero(words == 0)]:
+            count = f"{len(rows):,} of {len(ids):,}"
+            logger.warning("%s: %s %s have no words (%s). %s", where, count, what, listed(rows), consequence)
+
+    if not facts["reference_words"].any():
+        raise InputError(f"Every reference of {data} is empty. Name their column with `summary_column`.")
+    warn(data, facts["reference_words"], "references", "Those rows are left out of the quality measures.")
+    if "document_words" in facts:
+        warn(data, facts["document_words"], "documents", "Those rows are left out of the copying measures.")
+    for name, columns in systems.items():
+        warn(repr(name), columns["words"], "summaries", "They score 0 and count in the mean.")

@@ -68,7 +68,7 @@ class ExamplePicker:
         """Each reason with its keys, as systems × rows. Higher is more telling, and NaN is not at all."""
 
         def values(measure: str) -> Floats:
-            return np.array([own[measure] for own in batch.measures[: self.given]])
+            return np.array([columns[measure] for columns in batch.measures[: self.given]])
 
         empty = values("words") == 0
         rouge = np.where(empty, np.nan, values("rouge1"))
@@ -79,15 +79,13 @@ class ExamplePicker:
         yield "{} loses to the baseline", np.where(gain < 0, -gain, np.nan)
         yield "{} is far from the reference", -rouge
         if "coverage" in batch.measures[0]:
-            yield (
-                "{} strays from the document",
-                np.where(empty | (values("coverage") == 1), np.nan, -values("coverage")),
-            )
+            coverage = values("coverage")
+            yield "{} strays from the document", np.where(empty | (coverage == 1), np.nan, -coverage)
         yield "{} is empty", np.where(empty, 1.0, np.nan)
         yield "", self.random.random((1, len(batch.ids)))
 
     def _example(self, batch: Scored, row: int, reason: str, system: str) -> Example:
-        summaries = {name: own[row] for name, own in zip(self.names, batch.summaries, strict=True)}
+        summaries = {name: texts[row] for name, texts in zip(self.names, batch.summaries, strict=True)}
         document = batch.documents[row] if batch.documents else None
         return Example(
             self._rows + row, batch.ids[row], document, batch.references[row], summaries, reason, system

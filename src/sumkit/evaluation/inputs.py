@@ -3,19 +3,20 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from sumkit.datasets.columns import USUAL_NAMES, find_column, find_role, plain_name, row_ids, text_lists
+from sumkit.datasets.columns import find_column, find_role, plain_name, row_ids, text_lists, texts
 from sumkit.datasets.dataset import Dataset, Reading, Rows
 from sumkit.datasets.files import read_lines
 from sumkit.datasets.sources import open_dataset
 from sumkit.documents.paths import stem_of
 from sumkit.errors import InputError
+from sumkit.evaluation.options import EvaluateOptions
 from sumkit.evaluation.pairing import ById, InOrder
 from sumkit.evaluation.predictions import (
     PREDICTION_NAMES,
@@ -38,6 +39,19 @@ class Layout:
     references: tuple[str, ...]
     systems: tuple[str, ...]
     lists_are_references: bool
+
+    def texts(self, rows: pa.RecordBatch) -> tuple[list[str] | None, list[list[str]], list[list[str]]]:
+        """The documents, each row's references, and each system's summaries."""
+        documents = texts(rows, self.document) if self.document else None
+        return documents, self.reference_texts(rows), [texts(rows, column) for column in self.systems]
+
+    def reference_texts(self, rows: pa.RecordBatch) -> list[list[str]]:
+        if not self.lists_are_references:
+            return [[text] for text in texts(rows, self.references[0])]
+        columns = zip(*(text_lists(rows, column) for column in self.references), strict=True)
+        return [
+            [text for cell in row for text in cell if any(map(str.isalnum, text))] or [""] for row in columns
+        ]
 
 
 def open_data(data: Any, **options: Any) -> Dataset:
@@ -69,7 +83,7 @@ def name_systems(predictions: Any) -> dict[str, Any]:
     }
     if len(systems) < len(pairs):
         repeated = counts.most_common(1)[0][0]
-        raise InputError(f"Two systems are called {repeated!r}. Give each its own name, as NAME=SOURCE.")
+        raise InputError(f"Two systems are called {repeated!r}. Give each a name, as NAME=SOURCE.")
     return systems
 
 
@@ -78,11 +92,12 @@ def _systems_of_frame(frame: Any) -> dict[str, Any]:
     names = [name for name in frame.columns if isinstance(name, str)]
     if not names or any(plain_name(name) in PREDICTION_NAMES for name in names):
         return {"prediction": frame}
-    ids = [name for name in names if plain_name(name) in USUAL_NAMES["id"]][:1]
+    id_column = find_role(open_dataset(frame, limit=1), "id")
+    ids = [id_column] if id_column in names else []
     return {name: frame[[*ids, name]] for name in names if name not in ids}
 
 
-def listed_sources(references: Any) -> list[Any]:
+def _listed_sources(references: Any) -> list[Any]:
     """A name, a path, a dict, a frame or a Series is one source of references."""
     is_one = isinstance(references, str | os.PathLike | Mapping) or hasattr(references, "shape")
     return [references] if is_one else list(references or ())
@@ -102,26 +117,19 @@ def _name_and_source(text: str) -> tuple[str, str]:
 
 
 def join(
-    dataset: Dataset,
-    predictions: Mapping[str, Any],
-    references: Sequence[Any],
-    *,
-    document_column: str | None,
-    summary_column: str | None,
-    id_column: str | None,
-    limit: int | None,
-    skip_bad_rows: bool,
-    with_documents: bool,
+    dataset: Dataset, predictions: Mapping[str, Any], options: EvaluateOptions, with_documents: bool
 ) -> tuple[Dataset, Layout]:
     """Rows with everything to be scored. Summaries that do not match the data raise as the rows are read."""
+    references = _listed_sources(options.references)
+    summary_column, document_column = options.summary_column, options.document_column
     if references and summary_column:
-        raise InputError("Both --references and --summary-column name the references. Give one of them.")
-    id_column = find_role(dataset, "id", id_column)
+        raise InputError("Both `references` and `summary_column` name the references. Give one of them.")
+    id_column = find_role(dataset, "id", options.id_column)
 
     def resolve(label: str, source: Any) -> str | InOrder | ById:
         if isinstance(source, str) and plain_name(source) in map(plain_name, dataset.column_names):
             return find_column(dataset, source, "its exact name")
-        return read_outside(label, source, dataset, id_column, skip_bad_rows)
+        return read_outside(label, source, dataset, id_column, options.skip_bad_rows)
 
     systems = [resolve(name, source) for name, source in predictions.items()]
     answers = [resolve("references", source) for source in references]
@@ -134,7 +142,7 @@ def join(
     )
     if with_documents and document is None and len(dataset.column_names) > 1:
         logger.info(
-            "Found no documents in %s, so copying is not measured. See --document-column.", dataset.name
+            "Found no documents in %s, so copying is not measured. See `document_column`.", dataset.name
         )
 
     named_systems = {f"system {index}": source for index, source in enumerate(systems)}
@@ -148,7 +156,7 @@ def join(
     files = [
         split_file_and_column(source.name)[0] for source in sources.values() if not isinstance(source, str)
     ]
-    rows = _joined_rows(dataset, id_column, sources, limit)
+    rows = _joined_rows(dataset, id_column, sources, options.limit)
     return Dataset(dataset.name, rows, Reading(), [*dataset.paths, *map(Path, files)]), layout
 
 
@@ -163,7 +171,7 @@ def _find_role(
         find_role(dataset, role, required=True)  # Lists the columns, unless a system's has a usual name.
         raise InputError(
             f"{dataset.name} has no references apart from the columns being scored. Name their column with "
-            "--summary-column, or their file with --references."
+            "`summary_column`, or their file with `references`."
         )
     return found
 
@@ -176,7 +184,7 @@ def _holds_several(dataset: Dataset, column: str) -> bool:
         message = (
             "Reading each list in %r as the sentences of one reference. If each item is a reference, %s."
         )
-        logger.info(message, column, f"use --references {column}")
+        logger.info(message, column, f"give `references={column!r}`")
     return False
 
 
@@ -184,7 +192,10 @@ def _joined_rows(
     dataset: Dataset, id_column: str | None, sources: Mapping[str, str | InOrder | ById], limit: int | None
 ) -> Rows:
     outside = [source for source in sources.values() if not isinstance(source, str)]
-    types = [dataset.schema.field(s).type if isinstance(s, str) else pa.string() for s in sources.values()]
+    types = [
+        dataset.schema.field(s).type if isinstance(s, str) else pa.list_(pa.string())
+        for s in sources.values()
+    ]
     schema = pa.schema(zip(sources, types, strict=True))
 
     def read() -> Iterator[pa.RecordBatch]:

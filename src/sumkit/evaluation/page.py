@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from sumkit.evaluation.comparison import Scoreboard
 from sumkit.evaluation.examples import Example
-from sumkit.evaluation.measures import MEASURES, QUALITY, Measure, named
-from sumkit.evaluation.results import Results
-from sumkit.evaluation.scoring import Scoring
-from sumkit.evaluation.tables import difference_tables, main_tables, measured, shown, slice_tables
+from sumkit.evaluation.scoring import CopyMeasures
+from sumkit.evaluation.tables import difference_tables, main_tables, slice_tables
 from sumkit.measures.batch import Batch, Column
+from sumkit.measures.catalogue import named
+from sumkit.measures.measure import Metric
 from sumkit.measures.scores import Scores
 from sumkit.reports import charts
 from sumkit.reports.highlight import Highlight, highlight
@@ -19,7 +20,8 @@ from sumkit.reports.page import CHART_SCRIPTS, render_page
 
 # Examples are added, in order, until they take this many bytes.
 _EXAMPLE_BYTES = 3_000_000
-_DOCUMENT_CHARACTERS = 16_000
+# A document is on the page once for each system.
+_LEAST_CHARACTERS, _DOCUMENT_CHARACTERS, _ALL_COPIES_CHARACTERS = 3_000, 16_000, 60_000
 _SUMMARY_CHARACTERS = 4_000
 _MOST_REFERENCES = 12
 # Nearly every word is somewhere in its document, so marking single ones would mark everything.
@@ -37,27 +39,33 @@ class _Output(NamedTuple):
     document: Markup | None
 
 
-def evaluation_page(results: Results) -> str:
-    examples = _examples(results)
-    tables = main_tables(results)
+def evaluation_page(
+    results: Scoreboard, name: str, examples: list[Example], skipped: list[str], copying: CopyMeasures | None
+) -> str:
     return render_page(
         "evaluation/page.html",
-        title=f"Evaluation on {PurePath(results.name).name}",
+        title=f"Evaluation on {PurePath(name).name}",
         scripts=[*CHART_SCRIPTS, "highlights.js", "examples.js"],
         results=results,
         lede=_lede(results),
-        tables=tables,
-        measures=measured(results, MEASURES),
+        skipped=skipped,
+        copying=copying,
+        tables=main_tables(results),
+        measures=results.metrics,
         differences=difference_tables(results),
         difference_charts=_difference_charts(results),
         charts=_mean_charts(results),
         slices=slice_tables(results),
-        examples=examples,
+        examples=_examples(results, examples, copying),
     )
 
 
-def _lede(results: Results) -> str:
-    facts, systems, rows = Scores(results.facts, "").mean, len(results.systems), len(results.ids)
+def _lede(results: Scoreboard) -> str:
+    facts, systems, rows = (
+        Scores(results.facts, "").mean,
+        len(results.systems),
+        len(results.systems[results.baseline]),
+    )
     lede = f"{systems} system{'s' * (systems > 1)} on {rows:,} row{'s' * (rows > 1)}. "
     lede += f"On average a reference has {facts['reference_words']:,.0f} words"
     if (coverage := facts.get("reference_coverage")) is not None:
@@ -65,40 +73,45 @@ def _lede(results: Results) -> str:
     return lede + "."
 
 
-def _scaled(rows: Mapping[str, Sequence[float]], measure: Measure) -> dict[str, list[float]]:
-    return {name: [value * (100 if measure.share else 1) for value in own[:3]] for name, own in rows.items()}
+def _scaled(rows: Mapping[str, Sequence[float]], measure: Metric) -> dict[str, list[float]]:
+    return {name: [value * (100 if measure.share else 1) for value in row[:3]] for name, row in rows.items()}
 
 
-def _mean_charts(results: Results) -> list[charts.Chart]:
+def _mean_charts(results: Scoreboard) -> list[charts.Chart]:
     return [
         charts.intervals(
-            m.label, _scaled({name: own[m.column] for name, own in results.estimates.items()}, m)
+            m.label, _scaled({name: found[m.column] for name, found in results.estimates.items()}, m)
         )
-        for m in measured(results, _PLOTTED)
+        for m in results.metrics
+        if m in _PLOTTED
     ]
 
 
-def _difference_charts(results: Results) -> list[charts.Chart]:
-    def chart(measure: Measure) -> charts.Chart:
+def _difference_charts(results: Scoreboard) -> list[charts.Chart]:
+    def chart(measure: Metric) -> charts.Chart:
         rows = {
             name: results.differences[name][measure.column] if name != results.baseline else (0, 0, 0)
             for name in results.rivals
         }
         return charts.intervals(measure.label, _scaled(rows, measure), reference=0)
 
-    return [chart(measure) for measure in measured(results, QUALITY)] if len(results.rivals) > 1 else []
+    return [
+        chart(metric) for metric in results.metrics if metric.higher_is_better and len(results.rivals) > 1
+    ]
 
 
-def _examples(results: Results) -> list[tuple[Example, list[Markup], list[_Output]]]:
+def _examples(
+    results: Scoreboard, picked: list[Example], copying: CopyMeasures | None
+) -> list[tuple[Example, list[Markup], list[_Output]]]:
     """Each example with its references and outputs. Many systems or long texts leave room for fewer."""
     examples: list[tuple[Example, list[Markup], list[_Output]]] = []
     size = 0
-    limit = max(3_000, min(_DOCUMENT_CHARACTERS, 60_000 // len(results.systems)))
-    for example in results.examples:
+    limit = min(max(_ALL_COPIES_CHARACTERS // len(results.systems), _LEAST_CHARACTERS), _DOCUMENT_CHARACTERS)
+    for example in picked:
         references = [
             highlight(text, limit=_SUMMARY_CHARACTERS) for text in example.references[:_MOST_REFERENCES]
         ]
-        outputs = _outputs(results, example, limit)
+        outputs = _outputs(results, example, limit, copying)
         size += sum(len(text.encode()) for text in references)
         size += sum(len((output.summary + (output.document or "")).encode()) for output in outputs)
         if examples and size > _EXAMPLE_BYTES:
@@ -107,14 +120,16 @@ def _examples(results: Results) -> list[tuple[Example, list[Markup], list[_Outpu
     return examples
 
 
-def _outputs(results: Results, example: Example, limit: int) -> list[_Output]:
+def _outputs(
+    results: Scoreboard, example: Example, limit: int, copying: CopyMeasures | None
+) -> list[_Output]:
     batch = Batch([example.document or ""], *([summary] for summary in example.summaries.values()))
     outputs = []
     for (name, summary), column in zip(example.summaries.items(), batch.columns[1:], strict=True):
-        marks = _marks(results.scoring, batch, column) if results.scoring.copying else []
+        marks = _marks(copying, batch, column) if copying else []
         values = results.systems[name].columns
-        measures = measured(results, _BESIDE_SUMMARIES)
-        scores = " · ".join(f"{m.label}\u00a0{shown(values[m.column][example.row], m)}" for m in measures)
+        measures = [metric for metric in results.metrics if metric in _BESIDE_SUMMARIES]
+        scores = " · ".join(f"{m.label}\u00a0{m.format(values[m.column][example.row])}" for m in measures)
         document = None
         if example.document is not None:
             document = highlight(example.document, [source for _, source in marks], limit=limit)
@@ -123,13 +138,13 @@ def _outputs(results: Results, example: Example, limit: int) -> list[_Output]:
     return outputs
 
 
-def _marks(scoring: Scoring, batch: Batch, summary: Column) -> list[tuple[Highlight, Highlight]]:
+def _marks(copying: CopyMeasures, batch: Batch, summary: Column) -> list[tuple[Highlight, Highlight]]:
     """Each fragment and continuous span, in the summary and in the document."""
-    fragments = scoring.extractivity.score(batch, batch.columns[0], summary).fragments[0]
-    spans = scoring.continuity.score(batch, batch.columns[0], summary).spans[0]
+    fragments = copying.extractivity.score(batch, batch.columns[0], summary).fragments[0]
+    spans = copying.continuity.score(batch, batch.columns[0], summary).spans[0]
     long_enough = [fragment for fragment in fragments if fragment.tokens >= _SHORTEST_FRAGMENT]
-    found = [(own[:4], "copied", f"{summary[0]}.{index}") for index, own in enumerate(long_enough)]
-    found += [(own[:4], "span", "") for own in spans]
+    found = [(run[:4], "copied", f"{summary[0]}.{index}") for index, run in enumerate(long_enough)]
+    found += [(run[:4], "span", "") for run in spans]
     return [
         (Highlight(start, end, kind, link), Highlight(source_start, source_end, kind, link))
         for (start, end, source_start, source_end), kind, link in found

@@ -10,6 +10,9 @@ from sumkit.datasets.columns import texts
 from sumkit.datasets.dataset import Dataset
 from sumkit.errors import InputError
 
+_TOP_ROWS = 1000  # Enough of the data to tell what a column holds.
+Cell = list[str]  # One text, the sentences of a summary, or several references.
+
 logger = logging.getLogger("sumkit")
 
 
@@ -18,9 +21,9 @@ class InOrder:
     """One summary for each row, in the rows' order."""
 
     name: str
-    summaries: list[str]
+    summaries: list[Cell]
 
-    def take(self, ids: list[str], start: int) -> list[str] | None:
+    def take(self, ids: list[str], start: int) -> list[Cell] | None:
         """The summaries of these rows, or None if some are missing, which `check` then explains."""
         found = self.summaries[start : start + len(ids)]
         return found if len(found) == len(ids) else None
@@ -28,10 +31,11 @@ class InOrder:
     def check(self, dataset: Dataset, ids: list[str], whole: bool) -> None:
         """Raise unless this matches the data. `ids` are those read; `whole` is false if a limit cut them."""
         refuse_shift(self.name, dataset, dataset)
-        if len(self.summaries) < len(ids) or (whole and any(map(str.strip, self.summaries[len(ids) :]))):
+        surplus = any(text.strip() for cell in self.summaries[len(ids) :] for text in cell)
+        if len(self.summaries) < len(ids) or (whole and surplus):
             raise InputError(
                 f"{self.name} has {len(self.summaries):,} summaries, but {dataset.name} has {len(ids):,} "
-                "rows. Give one for each row, or use --limit to score only the first rows. In a text file "
+                "rows. Give one for each row, or use `limit` to score only the first rows. In a text file "
                 "each line is one summary; those with line breaks need JSON Lines or CSV."
             )
 
@@ -41,9 +45,9 @@ class ById:
     """Summaries in any order, each under its row's id."""
 
     name: str
-    summaries: dict[str, str]
+    summaries: dict[str, Cell]
 
-    def take(self, ids: list[str], start: int) -> list[str] | None:
+    def take(self, ids: list[str], start: int) -> list[Cell] | None:
         found = [self.summaries[row] for row in ids if row in self.summaries]
         return found if len(found) == len(ids) else None
 
@@ -70,19 +74,26 @@ def listed(ids: Collection[str], most: int = 5) -> str:
 
 def refuse_another_order(table: Dataset, dataset: Dataset, scored: str) -> None:
     """A column that both have, such as a URL, shows when pairing by position would be wrong."""
-    for column in sorted(set(table.column_names) & set(dataset.column_names) - {scored}):
-        expected = list(map(hash, top_cells(dataset, column)))
-        found = [hash(cell) for batch in table.batches() for cell in texts(batch, column)]
+    shared = sorted(set(table.column_names) & set(dataset.column_names) - {scored})
+    top = next(dataset.batches(max_rows=_TOP_ROWS), None) if shared else None
+    if top is None:
+        return
+    hashes: dict[str, list[int]] = {column: [] for column in shared}
+    for batch in table.batches():
+        for column in shared:
+            hashes[column] += map(hash, texts(batch, column))
+    for column, found in hashes.items():
+        expected = list(map(hash, texts(top, column)))
         is_key = 2 * len(set(expected)) > len(expected) and set(expected) <= set(found)
         if is_key and found[: len(expected)] != expected:
             raise InputError(
                 f"The summaries to score are in another order than the rows of {dataset.name}, as the column "
-                f"{column!r} shows. Join them with --id-column {column}, or drop it if it names no rows."
+                f"{column!r} shows. Join them with `id_column={column!r}`, or drop it if it names no rows."
             )
 
 
 def top_cells(dataset: Dataset, column: str) -> list[str]:
-    batch = next(dataset.batches(max_rows=1000), None)
+    batch = next(dataset.batches(max_rows=_TOP_ROWS), None)
     return texts(batch, column) if batch else []
 
 

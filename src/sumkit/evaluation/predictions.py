@@ -3,10 +3,8 @@
 import json
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
-
-import pyarrow as pa
 
 from sumkit.datasets.columns import find_column, find_role, plain_name, text_lists, texts
 from sumkit.datasets.dataset import Dataset
@@ -16,6 +14,7 @@ from sumkit.documents.paths import TABLE_SUFFIXES, suffix_of
 from sumkit.errors import InputError
 from sumkit.evaluation.pairing import (
     ById,
+    Cell,
     InOrder,
     listed,
     refuse_another_order,
@@ -51,7 +50,7 @@ def read_outside(
     if ids not in ([str(row + first) for row in range(len(ids))] for first in (0, 1)):
         raise InputError(
             f"{name} has ids, but {dataset.name} has no column with a usual id name to join them to. "
-            "Name that column with --id-column, or remove the ids to pair the rows by position."
+            "Name that column with `id_column`, or remove the ids to pair the rows by position."
         )
     return InOrder(name, summaries)
 
@@ -77,7 +76,7 @@ def split_file_and_column(source: str) -> tuple[str, str | None]:
     return (path, column) if is_file(path) and not is_file(source) else (source, None)
 
 
-_Read = tuple[list[str], list[str] | None]
+_Read = tuple[list[Cell], list[str] | None]
 """Summaries, and their ids if they have any."""
 
 
@@ -92,7 +91,7 @@ def _from_file(source: str, dataset: Dataset, id_column: str | None, skip_bad_ro
         lines = read_lines(path)
         if any(lines) and all(line.startswith('{"') and line.endswith("}") for line in lines if line):
             raise InputError(f"{path} holds JSON Lines, not plain summaries. End its name in .jsonl.")
-        return lines, None
+        return _cells(path, lines), None
     if suffix_of(path) == ".json" and column is None and (bare := _bare_json(path)):
         return _from_object(path, bare, dataset, id_column)
     table = open_dataset(path, skip_bad_rows=skip_bad_rows)
@@ -121,10 +120,8 @@ def _bare_json(path: str) -> Any:
 
 def _from_object(name: str, source: Any, dataset: Dataset, id_column: str | None) -> _Read:
     if isinstance(source, Mapping):
-        return _texts(name, source.values()), [str(key) for key in source]
-    if hasattr(source, "rename_axis") and hasattr(
-        source, "to_frame"
-    ):  # A pandas Series may be indexed by id.
+        return _cells(name, source.values()), [str(key) for key in source]
+    if hasattr(source, "rename_axis") and hasattr(source, "to_frame"):  # A Series may be indexed by id.
         is_labelled = source.index.name is None and source.index.inferred_type == "string"
         has_labels = (
             is_labelled and id_column and not set(top_cells(dataset, id_column)).isdisjoint(source.index)
@@ -139,7 +136,7 @@ def _from_object(name: str, source: Any, dataset: Dataset, id_column: str | None
     items = source.to_pylist() if hasattr(source, "to_pylist") else list(source)
     if items and isinstance(items[0], Mapping):
         return _from_table(open_dataset(items), None, dataset, id_column)
-    return _texts(name, items), None
+    return _cells(name, items), None
 
 
 def _is_text(value: Any) -> bool:
@@ -149,46 +146,37 @@ def _is_text(value: Any) -> bool:
     return isinstance(value, str) or value is None or (isinstance(value, float) and value != value)
 
 
-def _texts(name: str, values: Iterable[Any]) -> list[str]:
+def _cells(name: str, values: Iterable[Any]) -> list[Cell]:
     cells = []
     for position, value in enumerate(values, 1):
         if not _is_text(value):
             raise InputError(f"{name} has a {type(value).__name__} as item {position:,}. Give only texts.")
-        cells.append(_as_cell(value) if isinstance(value, list | tuple) else value)
+        cells.append(list(value) if isinstance(value, tuple) else value)
     batches = open_dataset({"prediction": cells}).batches()
-    return [cell for batch in batches for cell in _cells(batch, "prediction")]
-
-
-def _cells(batch: pa.RecordBatch, column: str) -> list[str]:
-    return list(map(_as_cell, text_lists(batch, column)))
-
-
-def _as_cell(parts: Sequence[str]) -> str:
-    """A list stays one, spelled as in a CSV cell: it holds a summary's sentences, or several references."""
-    return json.dumps(parts, ensure_ascii=False) if len(parts) > 1 else "".join(parts)
+    return [cell for batch in batches for cell in text_lists(batch, "prediction")]
 
 
 def _from_table(table: Dataset, column: str | None, dataset: Dataset, id_column: str | None) -> _Read:
     same_name = [
         name for name in table.column_names if id_column and plain_name(name) == plain_name(id_column)
     ]
-    own_id = same_name[0] if same_name else find_role(table, "id")
+    table_id = same_name[0] if same_name else find_role(table, "id")
     is_named = column is not None
-    column = find_column(table, column, "FILE:COLUMN") if column else _summary_column(table, own_id)
+    column = find_column(table, column, "FILE:COLUMN") if column else _summary_column(table, table_id)
     keeps_lists = is_named or is_plural(column)
-    if not own_id:
+    if not table_id:
         refuse_another_order(table, dataset, column)
-    if id_column and not own_id:
+    if id_column and not table_id:
         logger.info("%s has no column %r, so its rows are paired by position.", table.name, id_column)
     summaries, ids = [], []
     for batch in table.batches():
-        summaries += _cells(batch, column) if keeps_lists else texts(batch, column)
-        ids += texts(batch, own_id) if own_id else []
-    return summaries, ids if own_id else None
+        summaries += text_lists(batch, column) if keeps_lists else [[text] for text in texts(batch, column)]
+        ids += texts(batch, table_id) if table_id else []
+    return summaries, ids if table_id else None
 
 
-def _summary_column(table: Dataset, own_id: str | None) -> str:
-    others = [name for name in table.column_names if name and name != own_id]
+def _summary_column(table: Dataset, table_id: str | None) -> str:
+    others = [name for name in table.column_names if name and name != table_id]
     found = [name for name in others if plain_name(name) in PREDICTION_NAMES] or others
     if len(found) != 1:
         raise InputError(

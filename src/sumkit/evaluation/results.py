@@ -1,5 +1,6 @@
-"""What an evaluation found: each row's measures, and the statistics that follow from them on first use."""
+"""What an evaluation found, and the forms that it is printed and saved in."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,53 +9,27 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sumkit.evaluation import comparison
-from sumkit.evaluation.comparison import Difference, Estimate, Slice
+from sumkit.evaluation.comparison import Difference, Estimate, Scoreboard, Slice
 from sumkit.evaluation.examples import Example
-from sumkit.evaluation.scoring import ORACLE, Scoring
-from sumkit.measures.scores import Columns, Scores
+from sumkit.evaluation.scoring import CopyMeasures
+from sumkit.evaluation.tables import all_tables, tidy_table, write_rows_csv
+from sumkit.measures.scores import Scores
+from sumkit.options import PathLike
+from sumkit.outputs import atomic_folder
+from sumkit.reports import tables
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Results:
+class Evaluation(Scoreboard):
+    """What `evaluate` found. Print it for the tables."""
+
     name: str
     """The dataset's."""
     ids: list[str]
-    systems: dict[str, Scores]
-    facts: Columns
-    baseline: str
     examples: list[Example]
-    signature: str
-    seed: int
     skipped: list[str]
-    scoring: Scoring
+    copying: CopyMeasures | None
     inputs: list[Path]
-
-    @property
-    def mean(self) -> dict[str, dict[str, float | None]]:
-        """For each system, the plain mean of each measure."""
-        return {name: scores.mean for name, scores in self.systems.items()}
-
-    @property
-    def rivals(self) -> list[str]:
-        """The systems but for the oracle, which reads the reference and so is a ceiling."""
-        return [name for name in self.systems if name != ORACLE or name not in self.scoring.built_in]
-
-    @cached_property
-    def estimates(self) -> dict[str, dict[str, Estimate]]:
-        """For each system, each measure's mean and 95% interval."""
-        return comparison.estimate(self._columns, self.seed)
-
-    @cached_property
-    def differences(self) -> dict[str, dict[str, Difference]]:
-        """For each system but the baseline, the paired test of each printed measure."""
-        return comparison.compare(self._columns, self.baseline, self.seed)
-
-    @cached_property
-    def slices(self) -> dict[str, list[Slice]]:
-        """Thirds by document_words and reference_coverage or, without documents, by reference_words."""
-        facts = [fact for fact in self.facts if fact != "reference_words"] or ["reference_words"]
-        return {fact: comparison.thirds(self._columns, self.facts[fact], self.seed) for fact in facts}
 
     @cached_property
     def rows(self) -> pa.Table:
@@ -75,9 +50,7 @@ class Results:
                 **_described(self.estimates[name]),
                 "mean": scores.mean,
                 "empty": scores.empty,
-                "against_baseline": {
-                    measure: _difference(found) for measure, found in self.differences.get(name, {}).items()
-                },
+                "against_baseline": _differences(self.differences.get(name, {})),
             }
             for name, scores in self.systems.items()
         }
@@ -90,9 +63,50 @@ class Results:
             "slices": {fact: list(map(_slice, parts)) for fact, parts in self.slices.items()},
         }
 
-    @property
-    def _columns(self) -> dict[str, Columns]:
-        return {name: scores.columns for name, scores in self.systems.items()}
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def to_text(self, *, width: int | None = None, color: bool = False) -> str:
+        parts = [tables.to_terminal(table, width=width, color=color) for table in all_tables(self)]
+        return "\n".join([*parts, f"Signature: {self.signature}\n"])
+
+    def to_markdown(self) -> str:
+        return "\n".join([*map(tables.to_markdown, all_tables(self)), f"Signature: `{self.signature}`\n"])
+
+    def to_latex(self) -> str:
+        top = f"% Needs \\usepackage{{booktabs,graphicx}}.\n% Signature: {self.signature}\n"
+        return "\n".join([top, *map(tables.to_latex, all_tables(self))])
+
+    def to_csv(self) -> str:
+        """A row for each system and measure."""
+        return tables.to_csv(tidy_table(self))
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), ensure_ascii=False, indent=2, allow_nan=False) + "\n"
+
+    def to_html(self) -> str:
+        from sumkit.evaluation.page import evaluation_page
+
+        return evaluation_page(self, self.name, self.examples, self.skipped, self.copying)
+
+    def save(self, folder: PathLike) -> None:
+        """Write report.html, results.json, tables.md, tables.tex, scores.csv, rows.csv and rows.parquet."""
+        import pyarrow.parquet as pq
+
+        forms = {
+            "report.html": self.to_html,
+            "results.json": self.to_json,
+            "tables.md": self.to_markdown,
+            "tables.tex": self.to_latex,
+            "scores.csv": self.to_csv,
+        }
+        with atomic_folder(folder, inputs=self.inputs) as temporary:
+            for name, form in forms.items():
+                (temporary / name).write_bytes(form().encode())
+            with (temporary / "rows.parquet").open("wb") as file:
+                pq.write_table(self.rows.replace_schema_metadata({"signature": self.signature}), file)
+            with (temporary / "rows.csv").open("wb") as file:
+                write_rows_csv(self.rows, file)
 
 
 def _number(value: float) -> float | None:
@@ -108,17 +122,19 @@ def _described(estimates: dict[str, Estimate]) -> dict[str, Any]:
     }
 
 
-def _difference(found: Difference) -> dict[str, Any]:
-    mean, low, high, p, p_holm = map(_number, found)
+def _differences(differences: dict[str, Difference]) -> dict[str, Any]:
     return {
-        "difference": mean,
-        "interval": [low, high],
-        "p": p,
-        "p_holm": p_holm,
-        "significant": found.significant,
+        measure: {
+            "difference": _number(found.mean),
+            "interval": [_number(found.low), _number(found.high)],
+            "p": _number(found.p),
+            "p_holm": _number(found.p_holm),
+            "significant": found.significant,
+        }
+        for measure, found in differences.items()
     }
 
 
 def _slice(part: Slice) -> dict[str, Any]:
-    systems = {name: _described(own) for name, own in part.estimates.items()}
+    systems = {name: _described(estimates) for name, estimates in part.estimates.items()}
     return {"low": part.low, "high": part.high, "rows": part.rows, "systems": systems}

@@ -1,90 +1,70 @@
 """An evaluation's tables."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import IO
 
 import pyarrow as pa
 
-from sumkit.evaluation.comparison import ALPHA, Difference, Estimate, Slice
-from sumkit.evaluation.measures import FAMILIES, QUALITY, Measure
-from sumkit.evaluation.results import Results
+from sumkit.evaluation.comparison import ALPHA, Difference, Estimate, Scoreboard, Slice, by_table
+from sumkit.measures.measure import QUALITY, Metric
 from sumkit.measures.significance import TEST_RESAMPLES
-from sumkit.reports.tables import Cell, Table, number, spreadsheet_text
+from sumkit.reports.tables import Cell, Table, spreadsheet_text
 
 _SLICED_BY = {
-    "document_words": Measure("", "the document's length in words", "", False, 0),
-    "reference_words": Measure("", "the reference's length in words", "", False, 0),
-    "reference_coverage": Measure("", "the reference's coverage", "", True, 1),
+    "document_words": Metric("", "the document's length in words", "", False, 0),
+    "reference_words": Metric("", "the reference's length in words", "", False, 0),
+    "reference_coverage": Metric("", "the reference's coverage", "", True, 1),
 }
 
 
-def shown(value: float | None, measure: Measure, signed: bool = False) -> str:
-    return number(value, measure.decimals, share=measure.share, signed=signed)
-
-
-def measured(results: Results, measures: Sequence[Measure]) -> list[Measure]:
-    return [measure for measure in measures if measure.column in results.systems[results.baseline].columns]
-
-
-def all_tables(results: Results) -> list[Table]:
+def all_tables(results: Scoreboard) -> list[Table]:
     return [*main_tables(results), *difference_tables(results), *slice_tables(results)]
 
 
-def main_tables(results: Results) -> list[Table]:
+def main_tables(results: Scoreboard) -> list[Table]:
     """Quality and, if it was measured, copying."""
     tables = []
-    for title, family in FAMILIES.items():
-        if measures := measured(results, family):
-            columns = [
-                _cells(results, {name: own[m.column] for name, own in results.estimates.items()}, m, True)
-                for m in measures
-            ]
-            header = ["System", *(measure.label for measure in measures)]
-            rows = list(zip(results.systems, *columns, strict=True))
-            tables.append(Table(title, header, rows, _note(results, title == "Quality")))
+    for title, metrics in by_table(results.metrics).items():
+        columns = [_cells(results, results.estimates, metric, True) for metric in metrics]
+        header = ["System", *(metric.heading for metric in metrics)]
+        rows = list(zip(results.systems, *columns, strict=True))
+        tables.append(Table(title, header, rows, _note(results, title == QUALITY)))
     return tables
 
 
-def difference_tables(results: Results) -> list[Table]:
-    def cell(found: Difference, measure: Measure) -> Cell:
+def difference_tables(results: Scoreboard) -> list[Table]:
+    def cell(found: Difference, measure: Metric) -> Cell:
         # The test cannot tell apart p-values below one in its number of swaps.
         sign = "≤" if found.p <= 1 / TEST_RESAMPLES or found.p_holm < 0.001 else "="
         p = "" if math.isnan(found.p) else f"p {sign} {math.ceil(round(found.p_holm * 1000, 6)) / 1000:.3f}"
-        return Cell(shown(found.mean, measure, signed=True), p, starred=found.significant)
+        return Cell(measure.format(found.mean, signed=True), p, starred=found.significant)
 
-    measures = measured(results, FAMILIES["Quality"])
+    measures = by_table(results.metrics)[QUALITY]
     rows: list[list[str | Cell]] = [
-        [name, *(cell(own[m.column], m) for m in measures)] for name, own in results.differences.items()
+        [name, *(cell(found[m.column], m) for m in measures)] for name, found in results.differences.items()
     ]
     note = f"Paired permutation tests, with Holm's correction for all {len(rows) * len(measures)} of them."
     header = ["System", *(measure.label for measure in measures)]
     return [Table(f"Difference from {results.baseline}", header, rows, note)] if rows else []
 
 
-def slice_tables(results: Results) -> list[Table]:
-    def table(fact: Measure, parts: list[Slice], measure: Measure) -> Table:
-        header = ["System", *(f"{shown(part.low, fact)} to {shown(part.high, fact)}" for part in parts)]
-        columns = [
-            _cells(
-                results, {name: own[measure.column] for name, own in part.estimates.items()}, measure, False
-            )
-            for part in parts
-        ]
+def slice_tables(results: Scoreboard) -> list[Table]:
+    def table(fact: Metric, parts: list[Slice], measure: Metric) -> Table:
+        header = ["System", *(f"{fact.format(part.low)} to {fact.format(part.high)}" for part in parts)]
+        columns = [_cells(results, part.estimates, measure, False) for part in parts]
         note = f"Rows in each part: {'; '.join(f'{part.rows:,}' for part in parts)}."
-        return Table(
-            f"{measure.label} by {fact.label}",
-            header,
-            list(zip(results.systems, *columns, strict=True)),
-            note,
-        )
+        rows = list(zip(results.systems, *columns, strict=True))
+        return Table(f"{measure.label} by {fact.label}", header, rows, note)
 
     return [
-        table(_SLICED_BY[fact], parts, QUALITY[0]) for fact, parts in results.slices.items() if len(parts) > 1
+        table(_SLICED_BY[fact], parts, results.metrics[0])
+        for fact, parts in results.slices.items()
+        if len(parts) > 1
     ]
 
 
-def tidy_table(results: Results) -> Table:
+def tidy_table(results: Scoreboard) -> Table:
     """A row for each system and measure, unrounded and with shares from 0 to 1, as in JSON."""
     rows: list[list[str | Cell]] = []
     for name, estimates in results.estimates.items():
@@ -98,10 +78,9 @@ def tidy_table(results: Results) -> Table:
     return Table("", header.split(), rows)
 
 
-def write_rows_csv(results: Results, file: IO[bytes]) -> None:
+def write_rows_csv(rows: pa.Table, file: IO[bytes]) -> None:
     from pyarrow import csv
 
-    rows = results.rows
     for index in (0, 1):
         safe = pa.array(map(spreadsheet_text, rows.column(index).to_pylist()), pa.string())
         rows = rows.set_column(index, rows.column_names[index], safe)
@@ -109,25 +88,33 @@ def write_rows_csv(results: Results, file: IO[bytes]) -> None:
 
 
 def _cells(
-    results: Results, estimates: Mapping[str, Estimate], measure: Measure, starred: bool
+    results: Scoreboard, estimates: Mapping[str, Mapping[str, Estimate]], metric: Metric, starred: bool
 ) -> list[Cell]:
-    rivals = [estimates[name].mean for name in results.rivals]
-    best = max(rivals) if measure in QUALITY and len(rivals) > 1 else None
-    return [
-        Cell(
-            shown(own.mean, measure),
-            "" if math.isnan(own.low) else f"{shown(own.low, measure)}–{shown(own.high, measure)}",
-            strong=own.mean == best,
-            starred=starred
-            and name != results.baseline
-            and results.differences[name][measure.column].significant,
+    rivals = [estimates[name][metric.column].mean for name in results.rivals]
+    best = max(rivals) if metric.higher_is_better and len(rivals) > 1 else None
+
+    def cell(name: str, mean: float, low: float, high: float) -> Cell:
+        interval = "" if math.isnan(low) else f"{metric.format(low)}–{metric.format(high)}"
+        is_tested = starred and name != results.baseline
+        return Cell(
+            metric.format(mean),
+            interval,
+            mean == best,
+            is_tested and results.differences[name][metric.column].significant,
         )
-        for name, own in estimates.items()
-    ]
+
+    return [cell(name, *found[metric.column]) for name, found in estimates.items()]
 
 
-def _note(results: Results, is_quality: bool) -> str:
-    rows = int((results.facts["reference_words" if is_quality else "document_words"] > 0).sum())
+def _note(results: Scoreboard, is_quality: bool) -> str:
+    rows = int(
+        (
+            results.facts.get(
+                "reference_words" if is_quality else "document_words", results.facts["reference_words"]
+            )
+            > 0
+        ).sum()
+    )
     parts = [f"Means of {rows:,} {'row' if rows == 1 else 'rows'} with 95% intervals; shares are ×100."]
     if results.differences:
         parts.append(

@@ -1,7 +1,7 @@
 """Columns of texts, split into words and sentences once for every measure that reads them."""
 
 from collections.abc import Callable, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +17,7 @@ Cells = Sequence[str] | Sequence[Sequence[str]]
 
 # Comparing two texts is quadratic at worst. A pair that needs more steps than this is refused.
 MOST_STEPS = 10**10
+LOOKUP_STEPS = 4  # A look-up in a table takes about as long as this many steps of a scan.
 
 _Value = TypeVar("_Value")
 
@@ -43,6 +44,10 @@ class Batch:
         self._altered = plain != strings
         self.texts = Texts(plain)
         self._made: dict[tuple[Any, ...], Any] = {}
+
+    def cells(self, column: Column) -> list[list[str]]:
+        """Each row's texts in a column."""
+        return [self.strings[start:end] for start, end in pairwise(column.tolist())]
 
     def verbatim(self) -> "Batch":
         """The same batch with "<n>" and "<q>" read as text, not as sentence separators."""

@@ -2,17 +2,22 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from sumkit.errors import InputError
 from sumkit.jit import Floats
+from sumkit.measures.batch import Batch, Column
 from sumkit.measures.inputs import checked
-from sumkit.measures.scores import Scores, signature
+from sumkit.measures.measure import QUALITY, BatchScorer, Measure, Metric
+from sumkit.measures.scores import ScoreColumns, Scores, signature
 from sumkit.models.checkpoint import Checkpoint
-from sumkit.options import check_number
+from sumkit.options import PathLike, check_number
 
 DEFAULT_MODEL = "FacebookAI/roberta-large"
 
@@ -35,7 +40,7 @@ def bertscore(
     *,
     predictions: Iterable[str],
     references: Iterable[str] | Iterable[Iterable[str]],
-    model: str | os.PathLike[str] = DEFAULT_MODEL,
+    model: PathLike = DEFAULT_MODEL,
     rescale: bool = True,
     idf: bool = False,
     layer: int | None = None,
@@ -49,7 +54,7 @@ def bertscore(
     layer: the encoder layer to read. Models outside docs/bertscore.md need one.
     """
     systems = {"predictions": predictions}
-    return bertscore_systems(
+    scores = bertscore_systems(
         systems=systems,
         references=references,
         model=model,
@@ -57,14 +62,15 @@ def bertscore(
         idf=idf,
         layer=layer,
         device=device,
-    )["predictions"]
+    )
+    return scores["predictions"]
 
 
 def bertscore_systems(
     *,
     systems: Mapping[str, Iterable[str]],
     references: Iterable[str] | Iterable[Iterable[str]],
-    model: str | os.PathLike[str] = DEFAULT_MODEL,
+    model: PathLike = DEFAULT_MODEL,
     rescale: bool = True,
     idf: bool = False,
     layer: int | None = None,
@@ -77,22 +83,12 @@ def bertscore_systems(
     for predictions in systems.values():
         predictions, references = checked(predictions=predictions, references=references)
         outputs.append(predictions)
-    several = [[own] if isinstance(own, str) else list(own) for own in references]
-
-    name, layer, baseline = resolve(model, layer, rescale)
-    checkpoint = Checkpoint(name)
-
-    from sumkit.models.bertscore import score_systems
-    from sumkit.models.token_vectors import TokenVectors
-
-    raw = score_systems(TokenVectors(checkpoint, layer, device), outputs, several, idf)
-    settings = {"model": f"{name}@{checkpoint.revision}", "layer": layer, "idf": idf, "rescale": rescale}
+    several = [[cell] if isinstance(cell, str) else list(cell) for cell in references]
+    measure = BertScore.of(model, layer, rescale, several if idf else None, device)
     results = {}
-    for system, values in zip(systems, raw, strict=True):
-        precision, recall, f1 = np.nan_to_num((values - baseline) / (1 - baseline)).T.copy()
-        columns = {"bertscore": f1, "bertscore_precision": precision, "bertscore_recall": recall}
+    for system, values in zip(systems, measure.load()(outputs, several), strict=True):
         empty = int(np.isnan(values[:, 0]).sum())
-        results[system] = Scores(columns, signature("bertscore", settings), empty)
+        results[system] = Scores(_columns(values), measure.signature, empty)
         if empty:
             logging.getLogger("sumkit").warning(
                 f"{system}: {empty:,} of {len(values):,} pairs have an empty side. "
@@ -101,29 +97,87 @@ def bertscore_systems(
     return results
 
 
-def resolve(model: str | os.PathLike[str], layer: int | None, rescale: bool) -> tuple[str, int, Floats]:
+@dataclass(frozen=True)
+class BertScore(Measure):
+    model: str
+    revision: str
+    layer: int
+    rescale: bool
+    idf_references: Sequence[Sequence[str]] | None
+    """Every row's references, if tokens are weighed by their rarity among those."""
+    device: str | None
+
+    inputs = ("summaries", "references")
+    metrics = (
+        Metric(
+            "bertscore",
+            "BERTScore",
+            "F1 of tokens matched by a language model's vectors.",
+            True,
+            2,
+            QUALITY,
+            True,
+        ),
+    )
+    can_use_gpu = True
+
+    @classmethod
+    def of(
+        cls, model: PathLike, layer: int | None, rescale: bool, idf_references: Any, device: str | None = None
+    ) -> "BertScore":
+        name, layer, _ = resolve(model, layer, rescale)
+        return cls(name, Checkpoint(name).revision, layer, rescale, idf_references, device)
+
+    @property
+    def signature(self) -> str:
+        settings = {"model": f"{self.model}@{self.revision}", "layer": self.layer}
+        return signature(
+            "bertscore", settings | {"idf": self.idf_references is not None, "rescale": self.rescale}
+        )
+
+    def load(self) -> Callable[[list[list[str]], list[list[str]]], Floats]:
+        """A function that gives precision, recall and F1, as systems × rows × 3."""
+        from sumkit.models.bertscore import idf_weights, score_systems
+        from sumkit.models.token_vectors import TokenVectors
+
+        encoder = TokenVectors(Checkpoint(self.model), self.layer, self.device)
+        idf = idf_weights(encoder, self.idf_references) if self.idf_references else None
+        baseline = resolve(self.model, self.layer, self.rescale)[2]
+        return lambda systems, texts: (
+            (score_systems(encoder, systems, texts, idf) - baseline) / (1 - baseline)
+        )
+
+    def build(self) -> BatchScorer:
+        score_texts, one_at_a_time = self.load(), threading.Lock()  # torch uses every core by itself.
+
+        def score(batch: Batch, systems: list[list[Column]]) -> list[ScoreColumns]:
+            outputs = [[text for (text,) in batch.cells(summaries)] for summaries, _ in systems]
+            with one_at_a_time:
+                return list(map(_columns, score_texts(outputs, batch.cells(systems[0][1]))))
+
+        return score
+
+
+def _columns(values: Floats) -> ScoreColumns:
+    precision, recall, f1 = np.nan_to_num(values).T.copy()
+    return {"bertscore": f1, "bertscore_precision": precision, "bertscore_recall": recall}
+
+
+def resolve(model: PathLike, layer: int | None, rescale: bool) -> tuple[str, int, Floats]:
     """The model's full name, its layer, and the baselines of precision, recall and F1."""
     name = os.fspath(model)
     name = name if Path(name).is_dir() else _FULL_NAMES.get(name, name)
-    layer = _layer(name, layer)
-    return name, layer, np.array(_baseline(name, layer) if rescale else (0, 0, 0))
-
-
-def _layer(model: str, layer: int | None) -> int:
     check_number("layer", layer, at_least=1)
-    if layer is None and model not in _LAYERS:
+    if layer is None and name not in _LAYERS:
         raise InputError(
-            f"BERTScore has no known layer for '{model}'. Choose from {', '.join(_LAYERS)}, "
-            "or give layer= and rescale=False."
+            f"BERTScore has no known layer for '{name}'. Choose from {', '.join(_LAYERS)}, "
+            "or give `layer` and `rescale=False`."
         )
-    return layer or _LAYERS[model]
-
-
-def _baseline(model: str, layer: int) -> tuple[float, float, float]:
-    if (model, layer) not in _BASELINES:
-        known = " or ".join(f"{name} at layer {number}" for name, number in _BASELINES)
+    layer = layer or _LAYERS[name]
+    if rescale and (name, layer) not in _BASELINES:
+        known = " or ".join(f"{other} at layer {number}" for other, number in _BASELINES)
         raise InputError(
-            f"BERTScore has no baseline to rescale '{model}' at layer {layer}. "
-            f"Set rescale=False, or use {known}."
+            f"BERTScore has no baseline to rescale '{name}' at layer {layer}. "
+            f"Give `rescale=False`, or use {known}."
         )
-    return _BASELINES[model, layer]
+    return name, layer, np.array(_BASELINES[name, layer] if rescale else (0, 0, 0))

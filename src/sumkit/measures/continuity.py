@@ -9,8 +9,9 @@ import numpy as np
 
 from sumkit.errors import InputError
 from sumkit.jit import Floats, Ints, kernel
-from sumkit.measures.batch import MOST_STEPS, Batch, Column
+from sumkit.measures.batch import LOOKUP_STEPS, MOST_STEPS, Batch, Column
 from sumkit.measures.inputs import score_lists
+from sumkit.measures.measure import COPYING, Measure, Metric
 from sumkit.measures.ngrams import clipped_overlap, name_longer, name_words
 from sumkit.measures.scores import Scores, signature
 from sumkit.text import WordRule
@@ -51,19 +52,35 @@ def continuity(
     `salience` tells how much of the reference such runs bring for their length. It is 0 for a summary with
     no span, where `span_salience` is null.
     """
-    given = {} if references is None else {"references": references}
     measure = Continuity(threshold, stem, words, language)
-    return score_lists(measure.score, workers, documents=documents, summaries=summaries, **given)
+    if references is None:
+        return score_lists(measure.score, workers, documents=documents, summaries=summaries)
+
+    def score(batch: Batch, *columns: Column) -> ContinuityScores:
+        scores = measure.score(batch, *columns[:2])
+        scores.columns |= Salience(measure).score(batch, *columns).columns
+        return scores
+
+    return score_lists(score, workers, documents=documents, summaries=summaries, references=references)
 
 
 @dataclass(frozen=True)
-class Continuity:
+class Continuity(Measure):
     """The settings of `continuity`, for scoring batches."""
 
     threshold: float = 0.6
     stem: bool = True
     words: WordRule = "unicode"
     language: str | None = None
+
+    metrics = (
+        Metric(
+            "continuity",
+            "Continuity",
+            "The share of sentences that copy a run of the document's sentences.",
+            table=COPYING,
+        ),
+    )
 
     def __post_init__(self) -> None:
         if not 0 <= self.threshold < 1:
@@ -76,33 +93,69 @@ class Continuity:
         settings = {"threshold": self.threshold, "stem": self.stem, "words": self.words}
         return signature("continuity", settings | {"language": self.language or "any"})
 
-    def score(
-        self, batch: Batch, documents: Column, summaries: Column, references: Column | None = None
-    ) -> ContinuityScores:
+    def find_spans(self, batch: Batch, documents: Column, summaries: Column) -> Ints:
+        """Each span's row, and its first and last sentence in the summary and in the document."""
         words, sentences = batch.words(self.words, self.stem), batch.sentences(self.language)
-        cuts, vocabulary = batch.sentence_words(self.words, self.stem, self.language), len(words.vocabulary)
-        spans, refused = _find_spans(
-            words.ids, vocabulary, cuts, sentences.offsets, documents, summaries, float(self.threshold)
+        cuts = batch.sentence_words(self.words, self.stem, self.language)
+        arrays = words.ids, len(words.vocabulary), cuts, sentences.offsets, documents, summaries
+        spans, refused = batch.once(
+            (self, documents[0], summaries[0]), lambda: _find_spans(*arrays, float(self.threshold))
         )
         batch.refuse(refused, "continuity")
-        rows, first, last, source_first, source_last = spans.T
-        own, count = summaries[:-1], len(summaries) - 1
-        in_spans = np.bincount(rows, last + 1 - first, count)
-        columns: dict[str, Floats] = {"continuity": in_spans / np.maximum(np.diff(sentences.offsets)[own], 1)}
-        if references is not None:
-            salience, refused = _salience(words.ids, words.offsets, vocabulary, cuts, spans, references)
-            batch.refuse(refused, "salience")
-            span_counts = np.bincount(rows, minlength=count)
-            columns["salience"] = np.bincount(rows, salience, count) / np.maximum(span_counts, 1)
-            columns["span_salience"] = np.where(span_counts, columns["salience"], np.nan)
+        return spans
 
+    def score(self, batch: Batch, documents: Column, summaries: Column) -> ContinuityScores:
+        words, sentences = batch.words(self.words, self.stem), batch.sentences(self.language)
+        rows, first, last, source_first, source_last = self.find_spans(batch, documents, summaries).T
+        texts = summaries[:-1]
+        in_spans = np.bincount(rows, last + 1 - first, len(texts))
+        columns: dict[str, Floats] = {
+            "continuity": in_spans / np.maximum(np.diff(sentences.offsets)[texts], 1)
+        }
         fields = [rows]
         for column, start, end in ((summaries, first, last), (documents, source_first, source_last)):
             origin = batch.texts.offsets[column[rows]]
             fields += [sentences.starts[start] - origin, sentences.ends[end] - origin]
         evidence = np.stack([*fields, last + 1 - first, source_last + 1 - source_first], axis=1)
-        empty = int((words.offsets[own] == words.offsets[own + 1]).sum())
+        empty = int((words.offsets[texts] == words.offsets[texts + 1]).sum())
         return ContinuityScores(columns, self.signature, empty, evidence)
+
+
+@dataclass(frozen=True)
+class Salience(Measure):
+    """How much of the reference the spans of `continuity` bring, for their length."""
+
+    continuity: Continuity
+
+    inputs = ("documents", "summaries", "references")
+    metrics = (
+        Metric(
+            "salience",
+            "Salience",
+            "ROUGE-2 of such runs against the reference, per word; 0 if there is none.",
+            False,
+            3,
+            COPYING,
+        ),
+        Metric(
+            "span_salience",
+            "Span sal.",
+            "Salience, over only the summaries that have such a run.",
+            False,
+            3,
+            COPYING,
+        ),
+    )
+
+    def score(self, batch: Batch, documents: Column, summaries: Column, references: Column) -> Scores:
+        settings, spans = self.continuity, self.continuity.find_spans(batch, documents, summaries)
+        words = batch.words(settings.words, settings.stem)
+        cuts = batch.sentence_words(settings.words, settings.stem, settings.language)
+        values, refused = _salience(words.ids, words.offsets, len(words.vocabulary), cuts, spans, references)
+        batch.refuse(refused, "salience")
+        counts = np.bincount(spans[:, 0], minlength=len(summaries) - 1)
+        means = np.bincount(spans[:, 0], values, len(counts)) / np.maximum(counts, 1)
+        return Scores({"salience": means, "span_salience": np.where(counts, means, np.nan)}, "")
 
 
 @kernel
@@ -147,7 +200,7 @@ def _sources(
                 seen += hits[source] == 0
                 hits[source] += min(count, entries[entry, 1])
                 entry = entries[entry, 2]
-                steps += 4
+                steps += LOOKUP_STEPS
         best = threshold
         for source in visited[:seen]:
             f1 = 2 * hits[source] / (end - start + source_cuts[source + 1] - source_cuts[source] - 1)
@@ -161,20 +214,21 @@ def _sources(
 
 @kernel
 def _find_spans(
-    ids: Ints, vocabulary: int, cuts: Ints, owned: Ints, documents: Ints, summaries: Ints, threshold: float
+    ids: Ints, vocabulary: int, cuts: Ints, firsts: Ints, documents: Ints, summaries: Ints, threshold: float
 ) -> tuple[Ints, int]:
-    """Each span's row, and its first and last sentence in the summary and in the document."""
-    spans, count = np.empty((owned[summaries[-1]] - owned[summaries[0]], 5), np.int64), 0
+    spans, count = np.empty((firsts[summaries[-1]] - firsts[summaries[0]], 5), np.int64), 0
     scratch = np.zeros(vocabulary, np.uint32)
     for row in range(len(documents) - 1):
-        origin, source_origin = owned[summaries[row]], owned[documents[row]]
-        own = cuts[origin : owned[summaries[row] + 1] + 1]
-        other = cuts[source_origin : owned[documents[row] + 1] + 1]
-        if len(own) < 3:  # a span takes two sentences
+        origin, source_origin = firsts[summaries[row]], firsts[documents[row]]
+        summary_cuts = cuts[origin : firsts[summaries[row] + 1] + 1]
+        source_cuts = cuts[source_origin : firsts[documents[row] + 1] + 1]
+        if len(summary_cuts) < 3:  # a span takes two sentences
             continue
-        summary, document = name_words(ids[own[0] : own[-1]], ids[other[0] : other[-1]], scratch)
+        summary, document = name_words(
+            ids[summary_cuts[0] : summary_cuts[-1]], ids[source_cuts[0] : source_cuts[-1]], scratch
+        )
         summary, document = name_longer(summary, document)
-        sources, gave_up = _sources(summary, own, document, other, threshold)
+        sources, gave_up = _sources(summary, summary_cuts, document, source_cuts, threshold)
         if gave_up:
             return spans[:count], row
         first = 0
@@ -183,10 +237,8 @@ def _find_spans(
                 continue
             if sources[last] != sources[first]:
                 spans[count, 0], spans[count, 1], spans[count, 2] = row, origin + first, origin + last
-                spans[count, 3], spans[count, 4] = (
-                    source_origin + sources[first],
-                    source_origin + sources[last],
-                )
+                spans[count, 3] = source_origin + sources[first]
+                spans[count, 4] = source_origin + sources[last]
                 count += 1
             first = last + 1
     return spans[:count], -1
@@ -209,7 +261,7 @@ def _salience(
             copied, reference = name_longer(copied, reference)
             f1 = 2 * clipped_overlap(copied, reference) / (len(copied) + len(reference))
             salience[span] = max(salience[span], 100 * f1 / length)
-            steps += 4 * (len(copied) + len(reference))
+            steps += LOOKUP_STEPS * (len(copied) + len(reference))
         if steps > MOST_STEPS:
             return salience, row
     return salience, -1

@@ -7,19 +7,46 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sumkit.errors import InputError
 from sumkit.jit import Floats, Ints, kernel
 from sumkit.measures.batch import MOST_STEPS, Batch, Column
 from sumkit.measures.inputs import score_lists
+from sumkit.measures.measure import COPYING, Measure, Metric
 from sumkit.measures.ngrams import chain_names, name_longer, name_words
 from sumkit.measures.scores import Scores, signature
+from sumkit.options import check_number
 from sumkit.text import WordRule
 
-COLUMNS = (
-    *("coverage", "density", "compression", "long_fragments"),
-    *("novel_1grams", "novel_2grams", "novel_3grams"),
-    *("repeated_1grams", "repeated_2grams", "repeated_3grams"),
+_METRICS = (
+    Metric(
+        "coverage", "Coverage", "The share of tokens that lie in fragments of the document.", table=COPYING
+    ),
+    Metric(
+        "density", "Density", "The length of the fragment that the average token lies in.", False, 1, COPYING
+    ),
+    Metric(
+        "compression", "Compression", "The document's length divided by the summary's.", False, 1, COPYING
+    ),
+    Metric(
+        "long_fragments",
+        "Long fragments",
+        "The share of tokens in fragments of 8 or more.",
+        table=COPYING,
+        abbreviation="Long frag.",
+    ),
+    Metric("novel_1grams", "Novel tokens", "The share of distinct tokens that the document lacks."),
+    Metric("novel_2grams", "Novel pairs", "The share of token pairs that the document lacks.", table=COPYING),
+    Metric("novel_3grams", "Novel triples", "The share of token triples that the document lacks."),
+    Metric("repeated_1grams", "Repeated tokens", "The share of tokens seen earlier in the summary."),
+    Metric("repeated_2grams", "Repeated pairs", "The share of token pairs seen earlier in the summary."),
+    Metric(
+        "repeated_3grams",
+        "Repeated triples",
+        "The share of token triples seen earlier in the summary.",
+        table=COPYING,
+        abbreviation="Repeats",
+    ),
 )
+COLUMNS = tuple(metric.column for metric in _METRICS)
 _NOVEL, _REPEATED = COLUMNS.index("novel_1grams"), COLUMNS.index("repeated_1grams")
 
 
@@ -59,15 +86,16 @@ def extractivity(
 
 
 @dataclass(frozen=True)
-class Extractivity:
+class Extractivity(Measure):
     """The settings of `extractivity`, for scoring batches."""
 
     words: WordRule = "unicode"
     long_fragment: int = 8
 
+    metrics = _METRICS
+
     def __post_init__(self) -> None:
-        if self.long_fragment < 1:
-            raise InputError(f"long_fragment is a number of tokens, 1 or more, not {self.long_fragment}.")
+        check_number("long_fragment", self.long_fragment, at_least=1)
 
     @property
     def signature(self) -> str:
@@ -174,6 +202,6 @@ def _score_rows(
             for column, amount in enumerate((copied, squares, len(document), in_long)):
                 values[column, row] = amount / len(summary)
         orders = ((summary, document), (pairs, document_pairs), name_longer(pairs, document_pairs))
-        for n, (own, other) in enumerate(orders):
-            values[_NOVEL + n, row], values[_REPEATED + n, row] = _novel_and_repeated(own, other)
+        for n, (in_summary, in_document) in enumerate(orders):
+            values[_NOVEL + n, row], values[_REPEATED + n, row] = _novel_and_repeated(in_summary, in_document)
     return values, fragments[:total], -1

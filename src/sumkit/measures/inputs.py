@@ -35,7 +35,7 @@ def _cells(name: str, values: Any) -> list[Any]:
     if name != "references":
         return [_text(name, row, cell) for row, cell in enumerate(cells)]
     several = [list(cell) if _is_list(cell) else [cell] for cell in cells]
-    return [[_text(name, row, cell) for cell in own or [None]] for row, own in enumerate(several)]
+    return [[_text(name, row, cell) for cell in texts or [None]] for row, texts in enumerate(several)]
 
 
 def _is_list(value: Any) -> bool:
@@ -66,7 +66,7 @@ def over_batches(
 ) -> list[_Result]:
     """Run `work` on consecutive batches of checked lists."""
     lengths = [
-        map(len, cells) if isinstance(cells[0], str) else (sum(map(len, own)) for own in cells)
+        map(len, cells) if isinstance(cells[0], str) else (sum(map(len, texts)) for texts in cells)
         for cells in lists
     ]
     return map_batches(

@@ -1,6 +1,6 @@
 """The n-grams that two texts share, as small integers.
 
-An n-gram's *name* is 1 + the position where it first occurs in the `own` text, or 0 if it never does.
+An n-gram's *name* is 1 + the position where it first occurs in `text`, or 0 if it never does.
 Names are exact, and index short arrays. Word names give bigram names, those give trigram names, and so on.
 """
 
@@ -12,34 +12,34 @@ _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel
-def name_words(own: Ints, other: Ints, scratch: Ints) -> tuple[Ints, Ints]:
+def name_words(text: Ints, other: Ints, scratch: Ints) -> tuple[Ints, Ints]:
     """The names of both texts' words. `scratch` holds a uint32 zero for each word id, and is left so."""
-    own_names, other_names = np.empty(len(own), np.uint32), np.empty(len(other), np.uint32)
-    for i in range(len(own) - 1, -1, -1):
-        scratch[np.uint32(own[i])] = i + 1
-    for i in range(len(own)):
-        own_names[i] = scratch[np.uint32(own[i])]
+    text_names, other_names = np.empty(len(text), np.uint32), np.empty(len(other), np.uint32)
+    for i in range(len(text) - 1, -1, -1):
+        scratch[np.uint32(text[i])] = i + 1
+    for i in range(len(text)):
+        text_names[i] = scratch[np.uint32(text[i])]
     for i in range(len(other)):
         other_names[i] = scratch[np.uint32(other[i])]
-    for i in range(len(own)):
-        scratch[np.uint32(own[i])] = 0
-    return own_names, other_names
+    for i in range(len(text)):
+        scratch[np.uint32(text[i])] = 0
+    return text_names, other_names
 
 
 @kernel
-def name_longer(own: Ints, other: Ints) -> tuple[Ints, Ints]:
+def name_longer(text: Ints, other: Ints) -> tuple[Ints, Ints]:
     """From the names of n-grams, those of (n + 1)-grams: each is a pair of overlapping n-grams."""
-    own_names = np.empty(max(len(own) - 1, 0), np.uint32)
+    text_names = np.empty(max(len(text) - 1, 0), np.uint32)
     other_names = np.zeros(max(len(other) - 1, 0), np.uint32)
     size = 64
-    while size < 8 * len(own):
+    while size < 8 * len(text):
         size *= 2
     table, mask = np.zeros(size, np.uint32), np.uint64(size - 1)
-    for i in range(len(own_names)):
-        slot = _slot(table, mask, own, own[i], own[i + 1])
+    for i in range(len(text_names)):
+        slot = _slot(table, mask, text, text[i], text[i + 1])
         if not table[slot]:
             table[slot] = i + 1
-        own_names[i] = table[slot]
+        text_names[i] = table[slot]
 
     # Listing the candidates first avoids a branch that a processor cannot predict.
     candidates, count = np.empty(len(other), np.uint32), np.uint64(0)
@@ -48,15 +48,15 @@ def name_longer(own: Ints, other: Ints) -> tuple[Ints, Ints]:
         count += np.uint64((other[i] != 0) & (other[i + 1] != 0))
     for k in range(count):
         at = candidates[k]
-        other_names[at] = table[_slot(table, mask, own, other[at], other[at + 1])]
-    return own_names, other_names
+        other_names[at] = table[_slot(table, mask, text, other[at], other[at + 1])]
+    return text_names, other_names
 
 
 @kernel
-def _slot(table: Ints, mask: np.uint64, own: Ints, first: int, second: int) -> np.uint64:
+def _slot(table: Ints, mask: np.uint64, text: Ints, first: int, second: int) -> np.uint64:
     key = np.uint64(first) * _GOLDEN_RATIO + np.uint64(second)
     slot = (key * _GOLDEN_RATIO >> np.uint64(32)) & mask
-    while table[slot] and (own[table[slot] - 1] != first or own[table[slot]] != second):
+    while table[slot] and (text[table[slot] - 1] != first or text[table[slot]] != second):
         slot = (slot + np.uint64(1)) & mask
     return slot
 
@@ -71,9 +71,9 @@ def count_names(names: Ints, size: int) -> Ints:
 
 
 @kernel
-def clipped_overlap(own: Ints, other: Ints) -> int:
+def clipped_overlap(text: Ints, other: Ints) -> int:
     """ROUGE's count of matches: each n-gram counts as often as the text with fewer of it has it."""
-    unmatched, hits = count_names(own, len(own)), 0
+    unmatched, hits = count_names(text, len(text)), 0
     for i in range(len(other)):
         hits += unmatched[other[i]] > 0
         unmatched[other[i]] -= 1

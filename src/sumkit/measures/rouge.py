@@ -12,13 +12,20 @@ from sumkit.jit import Bools, Floats, Ints, kernel
 from sumkit.measures.batch import MOST_STEPS, Batch, Column, first_words
 from sumkit.measures.inputs import score_lists
 from sumkit.measures.lcs import lcs_length, union_lcs_hits
+from sumkit.measures.measure import QUALITY, Measure, Metric
 from sumkit.measures.ngrams import clipped_overlap, name_longer, name_words
 from sumkit.measures.scores import Scores, signature
 from sumkit.text import WordRule, Words
 from sumkit.text.characters import NEWLINE
 from sumkit.text.sentences import sentence_openings
 
-KINDS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
+_DESCRIPTIONS = {
+    "rouge1": ("ROUGE-1", "F1 of the words shared with the reference."),
+    "rouge2": ("ROUGE-2", "F1 of the word pairs shared with the reference."),
+    "rougeL": ("ROUGE-L", "F1 of the longest common subsequence of the two whole texts."),
+    "rougeLsum": ("ROUGE-Lsum", "The same, sentence by sentence. Many papers call this ROUGE-L."),
+}
+KINDS = tuple(_DESCRIPTIONS)
 SentenceRule = Literal["auto", "lines"]
 
 
@@ -35,7 +42,7 @@ def rouge(
 ) -> Scores:
     """Score each prediction against its reference, or against the best of a list of references.
 
-    Each of `kinds` gives three columns: F1 under its own name, `_precision` and `_recall`.
+    Each of `kinds` gives three columns: F1 under its name, `_precision` and `_recall`.
     `words="rouge-score", sentences="lines"` reproduces the rouge-score package on any input.
     """
     measure = _measure((kinds,) if isinstance(kinds, str) else tuple(kinds), stem, words, sentences, language)
@@ -43,7 +50,7 @@ def rouge(
 
 
 @dataclass(frozen=True)
-class Rouge:
+class Rouge(Measure):
     """The settings of `rouge`, for scoring batches."""
 
     kinds: tuple[str, ...] = KINDS
@@ -51,6 +58,9 @@ class Rouge:
     words: WordRule = "unicode"
     sentences: SentenceRule = "auto"
     language: str | None = None
+
+    inputs = ("summaries", "references")
+    metrics = tuple(Metric(kind, *texts, True, 2, QUALITY, True) for kind, texts in _DESCRIPTIONS.items())
 
     def __post_init__(self) -> None:
         if not self.kinds or not set(self.kinds) <= set(KINDS):
@@ -121,15 +131,15 @@ def _lines(chars: Ints, kinds: Ints, bounds: Ints) -> tuple[Ints, Ints, Ints]:
 
 
 @kernel
-def _own_cuts(cuts: Ints, start: int, end: int) -> Ints:
+def _text_cuts(cuts: Ints, start: int, end: int) -> Ints:
     """The cuts of the text whose words are start:end, counted from its first word."""
     first = last = np.searchsorted(cuts, start)
     while cuts[last] < end:
         last += 1
-    own = np.empty(last + 1 - first, np.int64)
-    for i in range(len(own)):
-        own[i] = cuts[first + i] - start
-    return own
+    local = np.empty(last + 1 - first, np.int64)
+    for i in range(len(local)):
+        local[i] = cuts[first + i] - start
+    return local
 
 
 @kernel
@@ -147,6 +157,7 @@ def _score_rows(
         empty += start == end
         for text in range(references[row], references[row + 1]):
             reference, prediction = name_words(ids[bounds[text] : bounds[text + 1]], ids[start:end], scratch)
+            # The subsequence search takes 64 of the reference's words in a step.
             if (wanted[2] or wanted[3]) and len(reference) // 64 * len(prediction) > MOST_STEPS:
                 return values, empty, row
             line = 0
@@ -156,24 +167,20 @@ def _score_rows(
                 if kind == 0:
                     hits = clipped_overlap(reference, prediction)
                 elif kind == 1:
-                    own_bigrams, other_bigrams = name_longer(reference, prediction)
-                    hits = clipped_overlap(own_bigrams, other_bigrams)
+                    hits = clipped_overlap(*name_longer(reference, prediction))
                 elif kind == 2:
                     hits = lcs_length(reference, prediction)
                 else:
-                    own = _own_cuts(cuts, bounds[text], bounds[text + 1])
-                    if (len(own) - 1) * len(prediction) > MOST_STEPS:
+                    local = _text_cuts(cuts, bounds[text], bounds[text + 1])
+                    if (len(local) - 1) * len(prediction) > MOST_STEPS:
                         return values, empty, row
-                    hits = union_lcs_hits(reference, own, prediction, _own_cuts(cuts, start, end))
+                    hits = union_lcs_hits(reference, local, prediction, _text_cuts(cuts, start, end))
                 if hits:
                     precision = hits / (len(prediction) - (kind == 1))
                     recall = hits / (len(reference) - (kind == 1))
                     f1 = 2 * precision * recall / (precision + recall)
                     if f1 > values[line, row]:
-                        values[line, row], values[line + 1, row], values[line + 2, row] = (
-                            f1,
-                            precision,
-                            recall,
-                        )
+                        values[line, row] = f1
+                        values[line + 1, row], values[line + 2, row] = precision, recall
                 line += 3
     return values, empty, -1

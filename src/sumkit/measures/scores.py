@@ -15,7 +15,7 @@ from sumkit.measures.significance import bootstrap_interval
 if TYPE_CHECKING:
     import pyarrow as pa
 
-Columns = dict[str, Floats]
+ScoreColumns = dict[str, Floats]
 _Span = TypeVar("_Span")
 
 
@@ -26,7 +26,9 @@ class Scores:
     `empty` counts the examples whose scored text had no words; they score 0 and count in the mean.
     """
 
-    def __init__(self, columns: Columns, signature: str, empty: int = 0, spans: Ints | None = None) -> None:
+    def __init__(
+        self, columns: ScoreColumns, signature: str, empty: int = 0, spans: Ints | None = None
+    ) -> None:
         self.columns = columns
         self.signature = signature
         self.empty = empty
@@ -98,7 +100,13 @@ def signature(measure: str, settings: Mapping[str, object]) -> str:
     return "|".join([measure, *shown, f"sumkit:{sumkit.__version__}"])
 
 
-def join_columns(batches: Iterable[Columns]) -> Columns:
+def join_signatures(*signatures: str) -> str:
+    """Several on one line. The version, which ends each, is given once."""
+    *others, last = filter(None, signatures)
+    return " ".join([*(other.removesuffix(f"|sumkit:{sumkit.__version__}") for other in others), last])
+
+
+def join_columns(batches: Iterable[ScoreColumns]) -> ScoreColumns:
     """The columns of consecutive batches, end to end."""
     first, *others = batches
     if not others:

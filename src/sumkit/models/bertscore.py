@@ -1,7 +1,7 @@
 """BERTScore (Zhang et al. 2020): each token is matched with its most similar token on the other side."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,13 +17,16 @@ _BLOCK_ROWS = 2048
 
 
 def score_systems(
-    encoder: TokenVectors, systems: Sequence[Sequence[str]], references: Sequence[Sequence[str]], idf: bool
+    encoder: TokenVectors,
+    systems: Sequence[Sequence[str]],
+    references: Sequence[Sequence[str]],
+    idf: Callable[[Ints], Floats] | None,
 ) -> Floats:
     """Precision, recall and F1, as systems × rows × 3. A pair in which a side has no token is NaN."""
-    rows = [[*(system[row] for system in systems), *texts] for row, texts in enumerate(references)]
+    rows = [[*(system[row] for system in systems), *answers] for row, answers in enumerate(references)]
     last_row = {text: row for row, texts in enumerate(rows) for text in texts}
     ids: dict[str, Ints] = {text: np.array(encoder.ids(text), dtype=np.int32) for text in last_row}
-    weights = _idf([ids[text] for texts in references for text in texts], ids) if idf else {}
+    weights = {text: idf(tokens) for text, tokens in ids.items()} if idf else {}
 
     scores = np.full((len(systems), len(rows), 3), np.nan)
     vectors: dict[str, Any] = {}
@@ -60,13 +63,11 @@ def _bounded(vectors: dict[str, Any]) -> dict[str, Any]:
     return dict(list(vectors.items())[: np.searchsorted(totals, _HELD_TOKENS, side="right")])
 
 
-def _idf(references: list[Ints], ids: dict[str, Ints]) -> dict[str, Floats]:
-    """For each text, the inverse frequency of each of its tokens among the references."""
-    seen = Counter(token for reference in references for token in set(reference.tolist()))
-    return {
-        text: np.log((len(references) + 1) / np.array([seen[token] + 1 for token in tokens.tolist()]))
-        for text, tokens in ids.items()
-    }
+def idf_weights(encoder: TokenVectors, references: Sequence[Sequence[str]]) -> Callable[[Ints], Floats]:
+    """A function that gives the inverse frequency of each token among the references."""
+    texts = [text for row in references for text in row]
+    seen = Counter(token for text in texts for token in set(encoder.ids(text)))
+    return lambda ids: np.log((len(texts) + 1) / np.array([seen[token] + 1 for token in ids.tolist()]))
 
 
 def _match(

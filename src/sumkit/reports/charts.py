@@ -39,7 +39,7 @@ def density(title: str, x: ArrayLike, y: ArrayLike, *, x_label: str, y_label: st
     points = points[np.isfinite(points).all(axis=1)]
     bins = int(np.clip(np.sqrt(len(points)), 12, 40))
     edges = [_edges(column, bins) for column in points.T]
-    clipped = np.clip(points, [own[0] for own in edges], [own[-1] for own in edges])
+    clipped = np.clip(points, [axis[0] for axis in edges], [axis[-1] for axis in edges])
     if (clipped != points).any():
         note = f"{note} Values beyond an axis are drawn at its end.".strip()
     counts = np.histogramdd(clipped, edges)[0].astype(int)

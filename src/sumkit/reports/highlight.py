@@ -81,4 +81,6 @@ def _attributes(marks: list[Highlight]) -> str:
         "data-link": [mark.link for mark in marks if mark.link],
         "title": [mark.note for mark in marks if mark.note],
     }
-    return "".join(f' {name}="{escape(" ".join(dict.fromkeys(own)))}"' for name, own in values.items() if own)
+    return "".join(
+        f' {name}="{escape(" ".join(dict.fromkeys(words)))}"' for name, words in values.items() if words
+    )

@@ -63,7 +63,7 @@ def to_terminal(table: Table, *, width: int | None = None, color: bool = False) 
         cells = [name, *(row[index] for row in table.rows)]
         star_room = any(isinstance(cell, Cell) and cell.starred for cell in cells)
         columns.append([styled(cell, star_room) for cell in cells])
-    widths = [max(cell_len(line) for text in own for line in text.plain.split("\n")) for own in columns]
+    widths = [max(cell_len(line) for text in column for line in text.plain.split("\n")) for column in columns]
 
     output, numeric = io.StringIO(), table.numeric
     console = Console(file=output, width=width, force_terminal=color, force_jupyter=False)

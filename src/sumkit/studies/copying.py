@@ -3,7 +3,7 @@
 import numpy as np
 
 from sumkit.copying.labels import check_form
-from sumkit.evaluation.measures import named
+from sumkit.measures.catalogue import named
 from sumkit.reports.tables import Cell, Rows, Table, number
 from sumkit.studies.config import Section
 from sumkit.studies.fine_tuning import FineTuning, Pooled, short_name

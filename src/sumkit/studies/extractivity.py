@@ -5,10 +5,10 @@ from itertools import compress
 import numpy as np
 
 from sumkit.auditing.assignment import by_rank
-from sumkit.auditing.survey import find_sources, survey
+from sumkit.auditing.survey import find_splits, survey
 from sumkit.datasets.sources import open_dataset
-from sumkit.evaluation.measures import named
 from sumkit.jobs.runner import Runner
+from sumkit.measures.catalogue import named
 from sumkit.reports import charts
 from sumkit.reports.tables import Cell, number
 from sumkit.studies.config import Section
@@ -59,7 +59,7 @@ class ExtractivityStudy:
 
 def _subsets(train: Split) -> tuple[dict[str, Split], dict[str, float]]:
     """Each condition's training data, and its mean coverage. The control comes first, as the baseline."""
-    coverage = survey(find_sources({"train": open_dataset(train.path)}), ["coverage"], Runner()).values[
+    coverage = survey(find_splits({"train": open_dataset(train.path)}), ["coverage"], Runner()).values[
         "coverage"
     ]
     thirds = by_rank(coverage, len(THIRDS))

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sumkit.evaluation.comparison import ALPHA
-from sumkit.evaluation.measures import named
 from sumkit.filtering.filter import Filter
 from sumkit.filtering.named_scorers import open_scorer
 from sumkit.filtering.options import Budget, parse_budget
 from sumkit.jobs.journal import state_of
-from sumkit.measures.scores import Columns
+from sumkit.measures.catalogue import named
+from sumkit.measures.scores import ScoreColumns
 from sumkit.measures.significance import bootstrap_interval, holm, paired_test
 from sumkit.models.options import Runtime
 from sumkit.options import check_number
@@ -136,7 +136,7 @@ class _Grid:
 
     def _measure(
         self, label: str, choice: _Choice, tokens: int, documents: list[str], references: list[str]
-    ) -> tuple[list[str], Columns]:
+    ) -> tuple[list[str], ScoreColumns]:
         reader = Summarizer(self._model, budget=tokens, raw=True, **self._plan.settings, **choice.settings)
         summaries = self._lab.summarize(
             f"{self._name}, {label}", documents, reader, self._writer, choice.state

@@ -9,7 +9,7 @@ import numpy as np
 
 from sumkit.jobs.journal import state_of
 from sumkit.measures.bertscore import resolve
-from sumkit.measures.scores import Columns
+from sumkit.measures.scores import ScoreColumns
 from sumkit.reports.tables import Cell, number
 from sumkit.studies.config import Section
 from sumkit.studies.corpus import Split
@@ -22,7 +22,7 @@ from sumkit.summarizing.summarizer import Summarizer
 class Pooled:
     """One condition. `columns` holds each test row's mean over the seeds."""
 
-    columns: Columns
+    columns: ScoreColumns
     rouge1_by_seed: list[float]
     validation_by_seed: list[dict[str, float]]
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from sumkit.evaluation.evaluate import evaluate
 from sumkit.jobs.journal import Journal, fingerprint, state_of
-from sumkit.measures.scores import Columns
+from sumkit.measures.scores import ScoreColumns
 from sumkit.progress import progress
 from sumkit.stored import MANIFEST
 from sumkit.studies.config import Section
@@ -83,7 +83,7 @@ class Lab:
 
     def score(
         self, documents: list[str], references: list[str], summaries: list[str], **settings: Any
-    ) -> tuple[Columns, str]:
+    ) -> tuple[ScoreColumns, str]:
         """Each summary's measures, and their signature."""
         key = str(fingerprint(documents, references, summaries, settings))
         if (scored := self.journal.get(key)) is None:

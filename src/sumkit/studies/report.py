@@ -12,8 +12,7 @@ import pyarrow as pa
 
 from sumkit.datasets.writers import open_writer
 from sumkit.evaluation.comparison import Difference, Estimate, Systems, compare, estimate, printed
-from sumkit.evaluation.measures import Measure
-from sumkit.evaluation.tables import shown
+from sumkit.measures.measure import Metric
 from sumkit.outputs import write_text
 from sumkit.reports import tables
 from sumkit.reports.charts import Chart, intervals
@@ -43,7 +42,7 @@ class Comparison:
     def differences(self) -> dict[str, dict[str, Difference]]:
         return compare(self.systems, self.baseline, 0)
 
-    def table(self, title: str, measures: Sequence[Measure], more: Mapping[str, Mapping[str, Cell]]) -> Table:
+    def table(self, title: str, measures: Sequence[Metric], more: Mapping[str, Mapping[str, Cell]]) -> Table:
         """`more` gives further columns, each with a cell for some of the systems."""
         measures = [own for own in measures if own.column in self.systems[self.baseline]]
         rows: Rows = [
@@ -58,9 +57,9 @@ class Comparison:
             f"{self.rows:,} documents, with 95% intervals over them. * differs from {self.baseline} "
             "(paired permutation test, p ≤ 0.05 after Holm's correction)."
         )
-        return Table(title, ["System", *(own.label for own in measures), *more], rows, note)
+        return Table(title, ["System", *(own.heading for own in measures), *more], rows, note)
 
-    def chart(self, title: str, measure: Measure) -> Chart:
+    def chart(self, title: str, measure: Metric) -> Chart:
         scale = 100 if measure.share else 1
         rows = {
             name: [scale * value for value in own[measure.column]] for name, own in self.estimates.items()
@@ -80,11 +79,11 @@ class Comparison:
         }
         return {"rows": self.rows, "baseline": self.baseline, "systems": systems}
 
-    def _cell(self, name: str, measure: Measure) -> Cell:
+    def _cell(self, name: str, measure: Metric) -> Cell:
         mean, low, high = self.estimates[name][measure.column]
         difference = self.differences.get(name, {}).get(measure.column)
-        detail = "" if math.isnan(low) else f"±{shown((high - low) / 2, measure)}"
-        return Cell(shown(mean, measure), detail, starred=difference is not None and difference.significant)
+        detail = "" if math.isnan(low) else f"±{measure.format((high - low) / 2)}"
+        return Cell(measure.format(mean), detail, starred=difference is not None and difference.significant)
 
 
 @dataclass(repr=False)
