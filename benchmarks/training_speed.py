@@ -24,6 +24,7 @@ from harness import corpus, long_pairs, peak_megabytes, print_table, seconds
 import sumkit
 from sumkit.filtering.puretext import PureText
 from sumkit.jobs.ragged import Ragged, pack
+from sumkit.training.recipe import Recipe
 from sumkit.training.summarizer import SummarizerMethod
 from sumkit.training.trainer import build_trainer
 
@@ -58,11 +59,11 @@ def classifier():
 
 
 def our_training(model, texts, batch_size, precision, folder, copy):
-    method = SummarizerMethod(model, SOURCE_LIMIT, copy=copy, target_limit=TARGET_LIMIT)
-    recipe = method.recipe.changed({"epochs": 1, "batch_size": batch_size, "precision": precision})
+    method = SummarizerMethod(model=model, source_limit=SOURCE_LIMIT, copy=copy, target_limit=TARGET_LIMIT)
+    recipe = Recipe(epochs=1, batch_size=batch_size, precision=precision)
     examples = Ragged([pack(method.examples(*texts))])
     trainer = build_trainer(method, examples, examples, recipe, Path(folder))
-    trainer.remove_callback(trainer.watch)
+    trainer.remove_callback(trainer.checkpoints)
     return lambda: (method.examples(*texts), trainer.train())
 
 

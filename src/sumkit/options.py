@@ -16,7 +16,7 @@ import math
 import os
 import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import update_wrapper
 from numbers import Integral, Real
 from types import NoneType
@@ -52,6 +52,10 @@ class Declaration:
     name: str = ""
     default: Any = None  # MISSING if it is required
     plain_type: type = str  # bool, int or float where the annotation allows nothing else
+
+    @property
+    def is_required(self) -> bool:
+        return self.default is MISSING
 
     def verify(self, value: Any) -> None:
         if value is None:
@@ -98,6 +102,16 @@ def option(
     command = (parse, repeat, is_argument, python_only, if_unset, group)
     declaration = Declaration(help, metavar, flags, choices, at_least, at_most, check, *command)
     return field(default=default, kw_only=kw_only, compare=changes_result, metadata={"option": declaration})
+
+
+def redeclared(kind: "type[Options]", name: str, **changes: Any) -> Any:
+    """The option `name` of `kind` again, with another default or other parts of its `Declaration`."""
+    declared = cast(Any, kind).__dataclass_fields__[name]
+    declaration = replace(declared.metadata["option"], name="", **changes)
+    metadata = {"option": declaration}
+    return field(
+        default=declaration.default, kw_only=declared.kw_only, compare=declared.compare, metadata=metadata
+    )
 
 
 class Options:

@@ -1,6 +1,7 @@
 import itertools
 import random
 import re
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from tokenizers import Tokenizer
 
 import sumkit
 from sumkit.copying.cover import minimum_cover
+from sumkit.copying.matching import match_pairs
 from sumkit.hub import find_file
 
 BART, T5 = "facebook/bart-base", "google-t5/t5-small"
@@ -46,8 +48,10 @@ def test_covers_equal_brute_force():
     for _ in range(300):
         holds = draw.random((draw.integers(0, 16), draw.integers(1, 10))) < draw.uniform(0.1, 0.5)
         holds = holds[holds.any(axis=1)]
-        subsets = (own for size in range(10) for own in itertools.combinations(range(holds.shape[1]), size))
-        fewest = next(own for own in subsets if holds[:, list(own)].any(axis=1).all())
+        subsets = (
+            subset for size in range(10) for subset in itertools.combinations(range(holds.shape[1]), size)
+        )
+        fewest = next(subset for subset in subsets if holds[:, list(subset)].any(axis=1).all())
         chosen = minimum_cover(holds)
         assert holds[:, chosen].any(axis=1).all()
         assert len(chosen) == len(fewest)
@@ -73,18 +77,18 @@ def dense(pair, source, target, form):
         return max(span[0], start) < min(span[1], end)
 
     scores = np.zeros((len(targets), len(sources)))
-    for i, own in enumerate(targets.offsets):
-        fragment = next((f for f in pair.fragments if overlap(own, f.summary_start, f.summary_end)), None)
+    for i, span in enumerate(targets.offsets):
+        fragment = next((f for f in pair.fragments if overlap(span, f.summary_start, f.summary_end)), None)
         gold = []
         if fragment:
             gold = [j for j, span in enumerate(sources.offsets) if overlap(span, *fragment[2:4])]
         if fragment and form == "aligned":
             shift = fragment.document_start - fragment.summary_start
-            word = next(w for w in re.finditer(r"\w+|\.", pair.summary) if overlap(own, *w.span()))
+            word = next(w for w in re.finditer(r"\w+|\.", pair.summary) if overlap(span, *w.span()))
             gold = [j for j in gold if overlap(sources.offsets[j], word.start() + shift, word.end() + shift)]
             gold = [j for j in gold if sources.ids[j] == targets.ids[i]][:1] or gold
         for j, other in enumerate(sources.offsets):
-            n, m = sentence_of(own, target), sentence_of(other, source)
+            n, m = sentence_of(span, target), sentence_of(other, source)
             rouge = 0 if None in (n, m) else scorer.score(source[m], target[n])["rouge2"].fmeasure
             scores[i, j] = 5 * (j in gold) + 2 * bool(fragment and m == fragment.sentence) + rouge
     return np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)
@@ -103,7 +107,7 @@ def test_the_matrix_equals_a_plain_dense_version(form):
 def test_a_fragment_is_cut_where_it_crosses_a_sentence_end():
     pair = label("Rain fell all night. Roads closed at dawn. Nobody came.", "all night. Roads closed")
     assert pair.sentences == [0, 1]
-    assert [pair.summary[own.summary_start : own.summary_end] for own in pair.fragments] == [
+    assert [pair.summary[fragment.summary_start : fragment.summary_end] for fragment in pair.fragments] == [
         "all night.",
         "Roads closed",
     ]
@@ -126,17 +130,19 @@ def test_only_what_the_model_sees_is_labelled_and_a_prefix_is_not():
     tokenizer = Tokenizer.from_file(str(find_file(T5, "tokenizer.json")))
     tokenizer.enable_truncation(32)
     assert pair.source_ids.tolist() == tokenizer.encode("summarize: " + document).ids
-    assert [own[:2] for own in pair.fragments] == [(0, 15)]
+    assert [fragment[:2] for fragment in pair.fragments] == [(0, 15)]
     assert pair.source_ids[pair.matrix()[1].argmax()] == pair.target_ids[1]
 
 
 def test_labels_are_cached_by_texts_and_settings(tmp_path, monkeypatch):
     texts = "The ferry sank. Nobody was hurt.", "The ferry sank."
     first = label(*texts, cache=tmp_path)
-    monkeypatch.setattr("sumkit.copying.labels.match_pairs", None)
+    match = Mock(wraps=match_pairs)
+    monkeypatch.setattr("sumkit.copying.labels.match_pairs", match)
     np.testing.assert_array_equal(label(*texts, cache=tmp_path).matrix(), first.matrix())
-    with pytest.raises(TypeError):
-        label(*texts, cache=tmp_path, source_limit=8)
+    assert match.call_count == 0
+    assert len(label(*texts, cache=tmp_path, source_limit=8).source_ids) == 8
+    assert match.call_count == 1
 
 
 def test_the_page_shows_the_chosen_sentences_as_text():
@@ -160,7 +166,7 @@ def test_every_real_pair_has_a_cover(corpora, corpus):
         texts = {"documents": columns["document"][:40], "summaries": columns["summary"][:40]}
         for pair in sumkit.copy_labels(**texts, tokenizer=BART):
             spans = pair.sentence_spans
-            assert {own.sentence for own in pair.fragments} == set(pair.sentences)
+            assert {fragment.sentence for fragment in pair.fragments} == set(pair.sentences)
             assert all(
                 spans[f.sentence][0] <= f.document_start < f.document_end <= spans[f.sentence][1]
                 for f in pair.fragments

@@ -27,7 +27,7 @@ def copier(tiny, pairs):
     """A model whose gate is half open, so that the head matters, its method, and a padded batch."""
 
     def make(kind):
-        method = SummarizerMethod(str(tiny(kind)), copy="labels")
+        method = SummarizerMethod(model=str(tiny(kind)), copy="labels")
         model = method.load().eval()
         torch.manual_seed(0)
         torch.nn.init.normal_(model.copy_head.gate.weight, std=0.1)
@@ -68,12 +68,16 @@ def test_the_divergence_is_from_the_public_matrix_and_ignores_padding(copier, ti
         "documents": [row["document"] for row in pairs(3)],
         "summaries": [row["summary"] for row in pairs(3)],
     }
-    options = {"tokenizer": tiny(kind), "source_limit": method.limit, "prefix": method.checkpoint.prefix}
+    options = {
+        "tokenizer": tiny(kind),
+        "source_limit": method.source_tokens,
+        "prefix": method.checkpoint.prefix,
+    }
     expected = 0
     for pair, weights in zip(sumkit.copy_labels(**texts, **options), attention.detach(), strict=True):
         wanted = torch.tensor(pair.matrix())
         expected += (wanted * (wanted / (weights[: len(wanted), : wanted.shape[1]] + 1e-12)).log()).sum()
-    sums = method.sums(model, batch)
+    sums = method.losses(model, batch)
     assert sums["kl"][0].item() == pytest.approx(expected.item(), rel=1e-4)
     torch.testing.assert_close(sums["loss"][0], sums["nll"][0] + 0.4 * sums["kl"][0])
 
@@ -82,7 +86,7 @@ def test_the_divergence_is_from_the_public_matrix_and_ignores_padding(copier, ti
 def test_the_loss_and_gradients_are_finite_in_bfloat16(copier, kind):
     model, method, batch = copier(kind)
     with torch.autocast("cpu", torch.bfloat16):
-        loss = method.sums(model, batch)["loss"][0]
+        loss = method.losses(model, batch)["loss"][0]
     loss.backward()
     assert loss.isfinite()
     assert all(weight.grad.isfinite().all() for weight in model.parameters() if weight.grad is not None)
@@ -112,7 +116,7 @@ def test_it_saves_and_reloads_and_no_engine_drops_the_head(copier, tiny, tmp_pat
 
 @pytest.mark.parametrize("name", ["facebook/bart-base", "google-t5/t5-small", "google/flan-t5-small"])
 def test_a_fresh_head_leaves_a_pretrained_loss_within_one_percent(name):
-    method = SummarizerMethod(name)
+    method = SummarizerMethod(model=name)
     document = (
         "The swing bridge jammed on Monday. It stayed closed for 47 days, and a ferry carried people over."
     )

@@ -22,7 +22,9 @@ def test_a_filter_keeps_the_same_sentences(folder, name):
     expected = recorded(folder)
     kept = sumkit.Filter(folder / name).select(expected["document"], budget=40, tokenizer="words")
     assert kept.text == expected[name]["text"]
-    assert [own.score for own in kept.sentences] == pytest.approx(expected[name]["scores"], abs=1e-3)
+    assert [sentence.score for sentence in kept.sentences] == pytest.approx(
+        expected[name]["scores"], abs=1e-3
+    )
 
 
 @pytest.mark.parametrize("name", ["bertsum", "summarizer"])

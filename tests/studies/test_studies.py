@@ -53,11 +53,24 @@ def config(tiny, pairs, tmp_path):
     return write
 
 
-def test_filtering_has_every_control_and_does_each_cell_once(config, pairs, tmp_path, monkeypatch):
+@pytest.fixture
+def spy(monkeypatch):
+    """spy(owner, name) gives the list that will hold the arguments of each call."""
+
+    def watch(owner, name):
+        calls, function = [], getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given: calls.append(given) or function(*given))
+        return calls
+
+    return watch
+
+
+def test_filtering_has_every_control_and_does_each_cell_once(config, pairs, tmp_path, spy):
     file, output = config(FILTERING + DATA), tmp_path / "out"
     result = sumkit.study("filtering", file, output)
     whole, long = (
-        result.comparisons[f"bertsum, {own}"] for own in ("all test documents", "documents over the limit")
+        result.comparisons[f"bertsum, {subset}"]
+        for subset in ("all test documents", "documents over the limit")
     )
     scorers = ["lead", "head-tail", "random", "puretext", "built-in"]
     cells = [f"{scorer} {budget}" for budget in ("100%", 20) for scorer in scorers]
@@ -67,22 +80,21 @@ def test_filtering_has_every_control_and_does_each_cell_once(config, pairs, tmp_
     rows = pairs(8, start=36)
     (model,) = output.glob("models/bertsum-*")
     direct = sumkit.Summarizer(model, scorer="head-tail", budget=20).summarize_many(
-        [own["document"] for own in rows]
+        [row["document"] for row in rows]
     )
     expected = sumkit.rouge(
-        predictions=[own.text for own in direct], references=[own["summary"] for own in rows]
+        predictions=[summary.text for summary in direct], references=[row["summary"] for row in rows]
     )
     assert whole.estimates["head-tail 20"]["rouge2"].mean == pytest.approx(expected.mean["rouge2"])
     assert pq.read_table(next(output.glob("data/train-*"))).num_rows == 30
 
     saved = (output / "results.json").read_text()
-    monkeypatch.setattr(lab, "train_by_method", None)
-    monkeypatch.setattr(sumkit.Summarizer, "write_many", None)
+    trained, written = spy(lab, "train_by_method"), spy(sumkit.Summarizer, "write_many")
     assert sumkit.study("filtering", file, output).to_json() == saved
-    with pytest.raises(TypeError):  # A changed setting is new work.
-        sumkit.study(
-            "filtering", config(FILTERING.replace("new_tokens = 5", "new_tokens = 6") + DATA), output
-        )
+    assert not trained and not written
+    sumkit.study("filtering", config(FILTERING.replace("new_tokens = 5", "new_tokens = 6") + DATA), output)
+    assert not trained and written
+    assert all("max_new_tokens:6" in summarizer.signature for summarizer, _ in written)
 
 
 def test_extractivity_trains_on_thirds_and_pools_seeds(config, tmp_path):
@@ -95,16 +107,17 @@ def test_extractivity_trains_on_thirds_and_pools_seeds(config, tmp_path):
     assert len(list((tmp_path / "out/models").glob("bart-*"))) == 10
 
 
-def test_a_retrained_filter_redoes_the_cells_that_it_fed(config, pairs, tmp_path, monkeypatch):
+def test_a_retrained_filter_redoes_the_cells_that_it_fed(config, pairs, tmp_path, spy):
     settings = FINE_TUNING.replace("[0, 1]", "[0]") + 'scorer = "mine"\nbudget = 20\n'
     file = config('forms = "aligned"\n' + settings + DATA)
     sumkit.train_filter(pairs(60), tmp_path / "mine", holdout=0)
     sumkit.study("copying", file, tmp_path / "out")
-    monkeypatch.setattr(sumkit.Summarizer, "read_many", None)
+    read = spy(sumkit.Summarizer, "read_many")
     sumkit.study("copying", file, tmp_path / "out")
+    assert not read
     sumkit.train_filter(pairs(60, start=60), tmp_path / "mine", holdout=0)
-    with pytest.raises(TypeError):
-        sumkit.study("copying", file, tmp_path / "out")
+    sumkit.study("copying", file, tmp_path / "out")
+    assert len(read) == 3  # one for each condition
 
 
 def test_the_copying_command_writes_every_form(config, run, tmp_path):
@@ -126,10 +139,14 @@ def test_the_copying_command_writes_every_form(config, run, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("budgets = [20]", "budgets = [0]", r"\[models.bart\]: The budget cannot be 0"),
+        ("budgets = [20]", "budgets = [0]", r"\[models.bart\]: budget cannot be 0"),
         ("max_new_tokens", "max_tokens", "max_tokens"),
         ("test_rows = 4", 'test_rows = "4"', "must be a whole number"),
-        ('"bertsum", model', '"bertsum", epoch = 1, model', r"\[models.bertsum.train\]: 'epoch' is not"),
+        (
+            '"bertsum", model',
+            '"bertsum", epoch = 1, model',
+            r"\[models.bertsum.train\]: epoch is not a setting here. Did you mean epochs",
+        ),
         ("[models.bart]", "sentences = 0\n[models.bart]", r"\[models.bertsum\]: sentences is 0"),
         (
             '"bertsum", model',
@@ -140,6 +157,16 @@ def test_the_copying_command_writes_every_form(config, run, tmp_path):
         ('"test.jsonl"', '"tset.jsonl"', r"\[data.test\]: tset.jsonl does not exist"),
         ('"train.jsonl"', '"$NO_SUCH_VARIABLE/train.jsonl"', "not set"),
         ('budgets = ["100%", 20]', "budget = 20", "budget is not a setting here"),
+        ("test_rows = 4", "test_rows = 0", r"\[models.bart\]: test_rows is 0, but it must be .* 1"),
+        ("budgets = [20]", "budgets = [20, 20]", "distinct"),
+        ("budgets = [20]", "budgets = [true]", r"\[models.bart\]: budgets is True"),
+        ('train = "train.jsonl"', "", r"\[data\]: train is missing"),
+        (
+            '"test.jsonl"',
+            '{ path = "test.jsonl", spilt = "x" }',
+            r"\[data.test\]: spilt .* Did you mean split",
+        ),
+        ('"bertsum", model', '"bertsum", limit = 9, model', "limit is set by the study"),
         ("[data]", "[data", "not valid TOML"),
     ],
 )

@@ -1,3 +1,4 @@
+import inspect
 import json
 import signal
 import socket
@@ -13,8 +14,9 @@ from safetensors.torch import load_file
 import sumkit
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.summarizing.backends.bertsum import BertSumWindow, block_trigrams
+from sumkit.training.callback import CheckpointCallback
+from sumkit.training.options import FineTuningOptions
 from sumkit.training.pairs import open_data, validation_pairs
-from sumkit.training.watch import Watch
 
 EXACT = {"precision": "float32", "learning_rate": 1e-3, "warmup_steps": 0}
 
@@ -22,8 +24,8 @@ EXACT = {"precision": "float32", "learning_rate": 1e-3, "warmup_steps": 0}
 def weights(folder):
     # A key's bias cannot move a softmax, so its gradient is rounding noise, which Adam magnifies.
     return {
-        name: own
-        for name, own in load_file(folder / "model.safetensors").items()
+        name: tensor
+        for name, tensor in load_file(folder / "model.safetensors").items()
         if "k_proj.bias" not in name
     }
 
@@ -54,32 +56,34 @@ def test_puretext_learns_which_sentences_matter_and_scores_as_a_pipeline_does(pu
     rows, chooser = pairs(10, start=1000), sumkit.Filter(puretext.folder, gap=None)
     assert chooser.selector == "knapsack"
     kept = chooser.select_many([row["document"] for row in rows], budget=10, tokenizer="words")
-    assert sum(row["summary"] in own.text for row, own in zip(rows, kept, strict=True)) >= 9
+    assert sum(row["summary"] in result.text for row, result in zip(rows, kept, strict=True)) >= 9
     pipeline = transformers.pipeline("text-classification", str(puretext.folder), top_k=None)
-    sentences = [kept[0].document[own.start : own.end] for own in kept[0].sentences]
+    sentences = [kept[0].document[sentence.start : sentence.end] for sentence in kept[0].sentences]
     expected = [
-        next(one["score"] for one in own if one["label"] == "important") for own in pipeline(sentences)
+        next(one["score"] for one in scores if one["label"] == "important") for scores in pipeline(sentences)
     ]
-    np.testing.assert_allclose([own.score for own in kept[0].sentences], expected, atol=1e-4)
+    np.testing.assert_allclose([sentence.score for sentence in kept[0].sentences], expected, atol=1e-4)
 
 
 def test_bertsum_learns_the_oracle_and_tunes_its_length(encoder, prose, tmp_path):
     parts = [[prose(1, 10 * row + index) for index in range(4)] for row in range(210)]
-    made = [{"document": " ".join(own), "summary": own[1]} for own in parts]
+    made = [{"document": " ".join(sentences), "summary": sentences[1]} for sentences in parts]
     training, rows = made[:200], made[200:]
     result = sumkit.train_bertsum(training, tmp_path / "model", model=encoder, max_steps=60, **EXACT)
     assert result.settings["sentences"] == 1
     summaries = sumkit.Summarizer(result.folder).summarize_many([row["document"] for row in rows])
-    assert sum(row["summary"] == own.text for row, own in zip(rows, summaries, strict=True)) >= 8
+    assert sum(row["summary"] == result.text for row, result in zip(rows, summaries, strict=True)) >= 8
     assert sumkit.Summarizer(result.folder, sentences=2).summarize(rows[0]["document"]).text.count("\n") == 1
 
 
 def test_bertsum_wraps_each_sentence_and_alternates_segments(encoder):
-    (own,) = BertSumWindow(Checkpoint(encoder), 30, None).encode(["The road closed. " * 9])
-    assert len(own.input_ids) <= 30
-    assert [index for index, token in enumerate(own.input_ids) if token == 0] == own.openings
+    (encoded,) = BertSumWindow(Checkpoint(encoder), 30, None).encode(["The road closed. " * 9])
+    assert len(encoded.input_ids) <= 30
+    assert [index for index, token in enumerate(encoded.input_ids) if token == 0] == encoded.openings
     assert (
-        [own.segments[at] for at in own.openings] == [index % 2 for index in range(len(own.openings))] != [0]
+        [encoded.segments[at] for at in encoded.openings]
+        == [index % 2 for index in range(len(encoded.openings))]
+        != [0]
     )
     assert block_trigrams(["The road closed today.", "Then the road closed.", "Road closed."], [1, 0, 2]) == [
         1,
@@ -131,14 +135,14 @@ def test_ten_steps_equal_some_then_ctrl_c_then_the_rest(tiny, pairs, tmp_path, m
             signal.raise_signal(signal.SIGINT)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Watch, "on_step_begin", press)
+        patch.setattr(CheckpointCallback, "on_step_begin", press)
         sumkit.train_summarizer(pairs(21), tmp_path / "broken", **settings)
     assert not (tmp_path / "broken").exists()
     with caplog.at_level("INFO", "sumkit"):
         sumkit.train_summarizer(pairs(21), tmp_path / "broken", **settings)
     assert f"Resuming from step {stop}." in caplog.text
     torch.testing.assert_close(weights(tmp_path / "broken"), weights(tmp_path / "whole"), atol=0, rtol=0)
-    assert sorted(own.name for own in tmp_path.iterdir()) == ["broken", "whole"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "whole"]
 
 
 def test_it_stops_early_and_keeps_the_best_weights(steady, pairs, tmp_path):
@@ -210,8 +214,7 @@ def test_two_processes_match_one_with_the_doubled_batch(steady, pairs, tmp_path)
         ("roberta", {}, "not an encoder-decoder"),
         ("bart", {"copy": "yes"}, "none, attention, labels"),
         ("bart", {"source_limit": 500}, "reads 128 at most"),
-        ("bart", {"steps": 5}, "not a training setting"),
-        ("bart", {"budget": 50}, "Add --scorer"),
+        ("bart", {"budget": 50}, "Add `scorer`"),
         ("bart", {"scorer": "nowhere"}, "not a scorer"),
         ("bart", {"batch_size": 0}, "at least 1"),
     ],
@@ -229,7 +232,7 @@ def test_the_base_model_is_never_overwritten(build, pairs, tmp_path):
 
 def test_a_twentieth_of_the_rows_is_held_out_when_documents_have_several_summaries():
     rows = [{"document": f"Report {row % 40}.", "summary": f"Summary {row}."} for row in range(400)]
-    assert len(validation_pairs(*open_data(rows, None, {}))) == 2
+    assert len(validation_pairs(*open_data(FineTuningOptions(rows, "model")))) == 2
 
 
 def test_other_results_inputs_and_datasets_are_not_lost(tiny, pairs, tmp_path):
@@ -239,7 +242,7 @@ def test_other_results_inputs_and_datasets_are_not_lost(tiny, pairs, tmp_path):
     for name in ("train.jsonl", "extra.jsonl", "training.json"):
         (tmp_path / name).write_text("\n".join(map(json.dumps, pairs(9))))
     sumkit.train_filter(pairs(60), tmp_path / "mine", holdout=0)
-    with pytest.raises(sumkit.SumkitError, match="never overwritten"):
+    with pytest.raises(sumkit.SumkitError, match="would replace"):
         train(pairs(9), ".", validation=tmp_path / "training.json")
     with pytest.raises(sumkit.SumkitError, match="another kind"):
         train(pairs(9), "mine")
@@ -256,3 +259,21 @@ def test_a_model_keeps_its_language_and_a_scorers_name_is_no_folder(encoder, pai
     sumkit.train_bertsum(pairs(9), "model", model=encoder, scorer="coverage", **settings)
     summary = sumkit.Summarizer("model", raw=True).summarize("Er wurde 3. Sieger im Lauf.")
     assert summary.text == "Er wurde 3. Sieger im Lauf."
+
+
+def test_a_taken_output_is_refused_before_any_download(pairs, tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: pytest.fail("It asked the hub."))
+    (tmp_path / "README.md").write_text("Mine.")
+    for train in (sumkit.train_filter, sumkit.train_bertsum, sumkit.train_summarizer):
+        with pytest.raises(sumkit.SumkitError, match="would replace"):
+            train(pairs(60), tmp_path)
+
+
+def test_help_shows_each_methods_defaults():
+    def default(function, name):
+        return inspect.signature(function).parameters[name].default
+
+    trainers = sumkit.train_filter, sumkit.train_bertsum, sumkit.train_summarizer
+    assert [default(train, "learning_rate") for train in trainers] == [1e-6, 2e-5, 5e-5]
+    assert default(sumkit.train_summarizer, "model") == "facebook/bart-base"
+    assert FineTuningOptions([], "model", copy=None, epochs=None).changed() == {"data": [], "output": "model"}

@@ -9,16 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sumkit.copying.matching import Match, Side, match_pairs
+from sumkit.copying.options import MAX_SOURCE_TOKENS, MAX_TARGET_TOKENS
 from sumkit.errors import InputError
 from sumkit.jit import Ints, kernel
 from sumkit.jobs.ragged import Example
 from sumkit.measures.batch import Batch
 from sumkit.text.subwords import Subwords
 
-FORMS = ("aligned", "paper")
-GOLD_WEIGHT, SILVER_WEIGHT = 5, 2
-# Token matrices and covers grow with the product of the two lengths.
-MOST_SOURCE_TOKENS, MOST_TARGET_TOKENS = 65_536, 4_096
+GOLD_WEIGHT, SILVER_WEIGHT = 5, 2  # the paper's
 
 
 def gold_tokens(labels: Mapping[str, Any], form: str, arange: Callable[[int], Any]) -> Any:
@@ -34,11 +32,6 @@ def label_scores(labels: Mapping[str, Any], form: str, arange: Callable[[int], A
     rouge = labels["similarity"][examples, labels["similarity_rows"][..., None] + sentences]
     silver = labels["silver_sentences"][..., None] == sentences
     return GOLD_WEIGHT * gold_tokens(labels, form, arange) + SILVER_WEIGHT * silver + rouge
-
-
-def check_form(form: str) -> None:
-    if form not in FORMS:
-        raise InputError(f"The label form {form!r} is not known. Choose {' or '.join(map(repr, FORMS))}.")
 
 
 class _Encoded(NamedTuple):
@@ -69,22 +62,22 @@ class Labeller:
     evidence: bool = False
 
     def __post_init__(self) -> None:
-        for name, most in (("source_limit", MOST_SOURCE_TOKENS), ("target_limit", MOST_TARGET_TOKENS)):
+        for name, most in (("source_limit", MAX_SOURCE_TOKENS), ("target_limit", MAX_TARGET_TOKENS)):
             least = len(self.subwords.framed([0]))
             if not isinstance(limit := getattr(self, name), Integral) or not least <= int(limit) <= most:
-                raise InputError(f"{name} is {limit}. Give a number of tokens from {least} to {most:,}.")
+                raise InputError(f"`{name}` is {limit}. Give a number of tokens from {least} to {most:,}.")
 
     def __call__(self, documents: Sequence[str], summaries: Sequence[str]) -> list[Example]:
         sources = self._encode(documents, self.prefix, self.source_limit)
         targets = self._encode(summaries, "", self.target_limit)
-        batch = Batch([own.text for own in sources], [own.text for own in targets], verbatim=True)
+        batch = Batch([source.text for source in sources], [target.text for target in targets], verbatim=True)
         return list(map(self._example, sources, targets, match_pairs(batch, self.language)))
 
     def _encode(self, texts: Sequence[str], prefix: str, limit: int) -> list[_Encoded]:
         subwords, encoded = self.subwords, []
         before, room = len(subwords.opening), limit - len(subwords.framed([]))
         for text, tokens in zip(
-            texts, subwords.openings([prefix + own for own in texts], room, True), strict=True
+            texts, subwords.openings([prefix + text for text in texts], room, True), strict=True
         ):
             ids, offsets = tokens.ids, tokens.offsets
             framed = np.array(subwords.framed(ids[:room]), np.int32)
@@ -169,12 +162,12 @@ def _gold(fragments: Ints, of_source: Ints, of_target: Ints, source_ids: Ints, t
             if of_source[word, 1]:  # A tokenizer may drop a character altogether.
                 first, last = min(first, of_source[word, 0]), of_source[word, 1]
         for step in range(length if last else 0):
-            own, other = of_target[in_summary + step], of_source[in_document + step]
-            for token in range(own[0], own[1]):
-                start, end = other[0], other[1]
+            target_word, source_word = of_target[in_summary + step], of_source[in_document + step]
+            for token in range(target_word[0], target_word[1]):
+                start, end = source_word[0], source_word[1]
                 # The word's subwords are tried from the matching position on, in case one repeats.
                 for shift in range(end - start):
-                    at = other[0] + (token - own[0] + shift) % (other[1] - other[0])
+                    at = source_word[0] + (token - target_word[0] + shift) % (source_word[1] - source_word[0])
                     if source_ids[at] == target_ids[token]:
                         start, end = at, at + 1
                         break

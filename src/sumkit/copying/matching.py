@@ -38,7 +38,7 @@ def match_pairs(batch: Batch, language: str | None) -> Iterator[Match]:
     scratch = np.zeros(len(tokens.vocabulary), np.uint32)
     firsts = rows.searchsorted(np.arange(len(documents)))
 
-    def own(text: int, cuts: Ints) -> Ints:
+    def cuts_of(text: int, cuts: Ints) -> Ints:
         return cuts[sentences.offsets[text] : sentences.offsets[text + 1] + 1]
 
     def side(text: int) -> Side:
@@ -48,7 +48,7 @@ def match_pairs(batch: Batch, language: str | None) -> Iterator[Match]:
 
     for row, (document, summary) in enumerate(zip(documents[:-1], summaries[:-1], strict=True)):
         found = slice(firsts[row], firsts[row + 1])
-        cuts, origin = own(document, token_cuts), tokens.offsets[summary]
+        cuts, origin = cuts_of(document, token_cuts), tokens.offsets[summary]
         names = name_words(
             tokens.ids[origin : tokens.offsets[summary + 1]], tokens.ids[cuts[0] : cuts[-1]], scratch
         )
@@ -58,7 +58,9 @@ def match_pairs(batch: Batch, language: str | None) -> Iterator[Match]:
         places = _places(fragments, *names, cuts - cuts[0])
         chosen = minimum_cover(places >= 0)
         _move_to_chosen(fragments, places, chosen)
-        similarity = _similarity(stems.ids, own(summary, stem_cuts), own(document, stem_cuts), scratch)
+        similarity = _similarity(
+            stems.ids, cuts_of(summary, stem_cuts), cuts_of(document, stem_cuts), scratch
+        )
         yield Match(side(document), side(summary), fragments, chosen, similarity)
 
 

@@ -10,9 +10,9 @@ def labels_page(pair: LabelledPair) -> str:
     spans, fragments = pair.sentence_spans, pair.fragments
     in_document = [Highlight(*spans[index], "span", note=f"Sentence {index}") for index in pair.sentences]
     in_summary = []
-    for index, own in enumerate(fragments):
-        in_document.append(Highlight(own.document_start, own.document_end, "copied", f"f{index}"))
-        in_summary.append(Highlight(own.summary_start, own.summary_end, "copied", f"f{index}"))
+    for index, fragment in enumerate(fragments):
+        in_document.append(Highlight(fragment.document_start, fragment.document_end, "copied", f"f{index}"))
+        in_summary.append(Highlight(fragment.summary_start, fragment.summary_end, "copied", f"f{index}"))
     facts = [
         (f"{len(fragments):,}", "fragments"),
         (f"{len(pair.sentences):,} of {len(spans):,}", "sentences cover them"),

@@ -3,113 +3,119 @@
 import difflib
 import os
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
 
 from sumkit.documents.reading import read_document
 from sumkit.errors import InputError, SumkitError
+from sumkit.options import Options, declarations
 
-_REQUIRED: Any = object()
-_KINDS = {
-    str: "text in quotes",
-    int: "a whole number",
-    bool: "true or false",
-    list: "a list",
-    dict: "a table",
+_Item = TypeVar("_Item")
+# pydantic's names for a wrong type, in TOML's words.
+_WANTED = {
+    "string_type": "text in quotes",
+    "int_type": "a whole number",
+    "bool_type": "true or false",
+    "dict_type": "a table",
+    "model_type": "a table",
 }
 
 
-class Section:
-    """A table of the file. Take each key that applies, then call `finish` or `rest`."""
+def _located(name: str, info: ValidationInfo) -> str:
+    """A path counts from the file's folder, and $VARIABLES are filled in. A hub name stays as it is."""
+    expanded = os.path.expandvars(name)
+    if "$" in expanded:
+        raise InputError(f"{name} names an environment variable that is not set.")
+    beside = Path(str(info.context), Path(expanded).expanduser())
+    return str(beside) if beside.exists() else expanded
 
-    def __init__(self, values: dict[str, Any], file: Path, name: str = "") -> None:
-        self._values, self._file, self._name = dict(values), file, name
-        self._asked: list[str] = []
+
+def _with_paths(settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+    paths = (key for key in ("model", "scorer") if isinstance(settings.get(key), str))
+    return settings | {key: _located(settings[key], info) for key in paths}
+
+
+def _distinct(values: Any, info: ValidationInfo) -> list[Any]:
+    """One value stands for a list of it."""
+    values = values if isinstance(values, list) else [values]
+    if not values or any(values.count(value) > 1 for value in values):
+        raise InputError(f"{info.field_name} must list one or more distinct values.")
+    return values
+
+
+Count = Annotated[int, Field(ge=1)]
+Located = Annotated[str, AfterValidator(_located)]
+Several = Annotated[list[_Item], BeforeValidator(_distinct)]
+# Keywords for the library, which checks them itself.
+Settings = Annotated[dict[str, Any], AfterValidator(_with_paths)]
+
+
+class Section(BaseModel, strict=True, extra="forbid"):
+    """A table of the file."""
 
     @classmethod
-    def read(cls, file: Path) -> "Section":
+    def read(cls, file: Path) -> Self:
         try:
-            return cls(tomllib.loads(read_document(file)), file)
+            return cls.model_validate(tomllib.loads(read_document(file)), context=file.parent)
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"{file} is not valid TOML: {error}.") from error
+        except ValidationError as error:
+            raise InputError(f"{file}: {_explained(error.errors()[0])}") from None
 
-    def error(self, message: str) -> InputError:
-        return InputError(f"{self._file}{f', [{self._name}]' if self._name else ''}: {message}")
-
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """An error in the block is this table's."""
-        try:
-            yield
-        except (SumkitError, TypeError) as error:
-            raise self.error(str(error)) from error
-
-    def take(self, key: str, *kinds: type, default: Any = _REQUIRED) -> Any:
-        self._asked.append(key)
-        if key not in self._values:
-            if default is _REQUIRED:
-                near = difflib.get_close_matches(key, self._values, 1)
-                raise self.error(f"{key} is missing." + (f" Is {near[0]} meant to be it?" if near else ""))
-            return default
-        value = self._values.pop(key)
-        if type(value) not in kinds:
-            raise self.error(
-                f"{key} is {value!r}, but it must be {' or '.join(map(_KINDS.__getitem__, kinds))}."
-            )
-        return value
-
-    def count(self, key: str) -> int | None:
-        value = self.take(key, int, default=None)
-        if value is not None and value < 1:
-            raise self.error(f"{key} is {value}, but it must be 1 or more.")
-        return value
-
-    def items(self, key: str, *kinds: type, default: Any = _REQUIRED) -> list[Any]:
-        """A list of distinct values. One value stands for a list of it."""
-        values = self.take(key, list, *kinds, default=default)
-        values = values if isinstance(values, list) else [values]
-        if not values or any(type(own) not in kinds or values.count(own) > 1 for own in values):
-            raise self.error(
-                f"{key} must list distinct values, each {' or '.join(map(_KINDS.__getitem__, kinds))}."
-            )
+    @model_validator(mode="before")
+    @classmethod
+    def _has_known_keys(cls, values: Any) -> Any:
+        if isinstance(values, dict) and cls.model_config["extra"] == "forbid":
+            check_keys(values, cls.model_fields)
         return values
 
-    def table(self, key: str, required: bool = False) -> "Section":
-        return self.inner(key, self.take(key, dict, default=_REQUIRED if required else {}))
 
-    def inner(self, key: str, values: dict[str, Any]) -> "Section":
-        return Section(values, self._file, f"{self._name}.{key}".lstrip("."))
+def check_keys(given: Iterable[str], known: Collection[str]) -> None:
+    for key in given:
+        if key not in known:
+            near = difflib.get_close_matches(key, known, 1)
+            hint = f"Did you mean {near[0]}?" if near else f"Choose from {', '.join(known)}."
+            raise InputError(f"{key} is not a setting here. {hint}")
 
-    def tables(self, key: str) -> dict[str, "Section"]:
-        """The tables [key.NAME], by name. There is at least one."""
-        outer = self.table(key, required=True)
-        if not outer._values:
-            raise outer.error(f"Add at least one table, such as [{key}.mine].")
-        return {name: outer.table(name) for name in list(outer._values)}
 
-    def __contains__(self, key: str) -> bool:
-        return key in self._values
+def check_keywords(given: Collection[str], kind: type[Options], reserved: Collection[str]) -> None:
+    """`given` may name any option of `kind` but those that the study sets."""
+    if taken := [key for key in given if key in reserved]:
+        raise InputError(f"{taken[0]} is set by the study. Leave it out here.")
+    check_keys(given, [declared.name for declared in declarations(kind) if declared.name not in reserved])
 
-    def located(self, name: str) -> str:
-        """A path counts from the file's folder, and $VARIABLES are filled in. A hub name stays as it is."""
-        expanded = os.path.expandvars(name)
-        if "$" in expanded:
-            raise self.error(f"{name} names an environment variable that is not set.")
-        beside = self._file.parent / Path(expanded).expanduser()
-        return str(beside) if beside.exists() else expanded
 
-    def rest(self, *forbidden: str) -> dict[str, Any]:
-        """The keys that are left, as settings for the library to check."""
-        for key in forbidden:
-            if key in self._values:
-                raise self.error(f"{key} is set by the study. Leave it out here.")
-        paths = ("model", "scorer")
-        return {
-            k: self.located(v) if k in paths and isinstance(v, str) else v for k, v in self._values.items()
-        }
+@contextmanager
+def blamed(place: object) -> Iterator[None]:
+    """An error in the block is about this file or table, whose keys the command must not print as flags."""
+    try:
+        yield
+    except SumkitError as error:
+        raise InputError(f"{place}: {str(error).replace('`', '')}") from error
 
-    def finish(self) -> None:
-        for key in self._values:
-            raise self.error(f"{key} is not a setting here. Choose from {', '.join(self._asked)}.")
+
+def _explained(error: Any) -> str:
+    # A position in a list, and the arm of a union, are no part of a key's name.
+    path = [part for part in error["loc"] if isinstance(part, str) and part not in ("bool", "int", "str")]
+    kind, value = error["type"], error["input"]
+    key = "" if kind == "value_error" and isinstance(value, dict) else path.pop()
+    if kind == "value_error":
+        message = str(error["ctx"]["error"]).replace("`", "")
+    elif kind in ("missing", "too_short"):
+        message = f"{key} is missing."
+    else:
+        wanted = _WANTED.get(kind) or error["msg"].removeprefix("Input should be ")
+        message = f"{key} is {value!r}, but it must be {wanted}."
+    return f"[{'.'.join(path)}]: {message}" if path else message

@@ -1,66 +1,63 @@
 """Ge et al.'s section 4: a plain model, one with a copy head, and one trained with copy labels too."""
 
-import numpy as np
+from typing import Annotated, Any
 
-from sumkit.copying.labels import check_form
+import numpy as np
+from pydantic import AfterValidator
+
+from sumkit.copying.options import FORMS, FormOptions
 from sumkit.measures.catalogue import named
 from sumkit.reports.tables import Cell, Rows, Table, number
-from sumkit.studies.config import Section
-from sumkit.studies.fine_tuning import FineTuning, Pooled, short_name
+from sumkit.studies.config import Several
+from sumkit.studies.fine_tuning import CHARTED, FineTuningStudy
 from sumkit.studies.lab import Lab
-from sumkit.studies.report import Comparison, Study
+from sumkit.studies.report import Study
 
 _QUALITY = named("rouge1 rouge2 rougeLsum bertscore words")
 _COPYING = named("coverage continuity salience span_salience long_fragments")
 _HEAD = {"nll": "NLL", "gold": "Attention on gold", "gate": "Gate", "copied": "Copied"}
 
 
-class CopyingStudy:
-    def __init__(self, config: Section) -> None:
-        self._conditions = {"plain": {"copy": "none"}, "AttnCopy": {"copy": "attention"}}
-        for form in config.items("forms", str, default=["aligned", "paper"]):
-            with config.blamed():
-                check_form(form)
-            self._conditions[f"labels, {form}"] = {"copy": "labels", "form": form}
-        # A copy head runs only on torch, and engines differ in their beam search.
-        self._tuning = FineTuning(config, list(self._conditions.values()), engine="torch")
+class CopyingStudy(FineTuningStudy):
+    forms: Several[Annotated[str, AfterValidator(lambda form: FormOptions(form=form).form)]] = list(FORMS)
+
+    def varied(self) -> dict[str, dict[str, Any]]:
+        labels = {f"labels, {form}": {"copy": "labels", "form": form} for form in self.forms}
+        return {"plain": {"copy": "none"}, "AttnCopy": {"copy": "attention"}} | labels
+
+    def fixed_decoding(self) -> dict[str, Any]:
+        """A copy head runs only on torch, and engines differ in their beam search."""
+        return super().fixed_decoding() | {"engine": "torch"}
 
     def run(self, lab: Lab) -> Study:
         study = Study("Copying study", facts={"runs": {}})
-        for model in self._tuning.models:
-            title = short_name(model)
-            pooled = {
-                name: self._tuning.run(lab, study, model, name, own) for name, own in self._conditions.items()
-            }
-            study.facts["runs"][title] = {name: own.facts() for name, own in pooled.items()}
-            comparison = study.comparisons[title] = Comparison(
-                {name: own.columns for name, own in pooled.items()}
+        for model in self.models:
+            title, comparison, by_seed = self.compare(
+                lab, study, model, dict.fromkeys(self.varied(), lab.corpus.train)
             )
-            by_seed = {"ROUGE-1 by seed": {name: own.seeds_cell for name, own in pooled.items()}}
             study.tables += [
                 comparison.table(f"{title}: the paper's Tables 3 and 5, quality", _QUALITY, by_seed),
                 comparison.table(f"{title}: the paper's Tables 4 and 6, copying", _COPYING, {}),
-                _head_table(title, pooled),
+                _head_table(title, study.facts["runs"][title]),
             ]
-            study.charts += [
-                comparison.chart(title, own) for own in named("rouge1 coverage continuity salience")
-            ]
+            study.charts += [comparison.chart(title, measure) for measure in CHARTED]
         return study
 
 
-def _head_table(title: str, pooled: dict[str, Pooled]) -> Table:
+def _head_table(title: str, conditions: dict[str, Any]) -> Table:
     def cell(runs: list[dict[str, float]], measure: str) -> Cell:
         if measure not in runs[0]:
             return Cell("–")
         values = np.array([run[measure] for run in runs])
         mean, low, high = (
-            number(own, 3) if measure == "nll" else number(own, 1, share=True)
-            for own in (values.mean(), values.min(), values.max())
+            number(value, 3) if measure == "nll" else number(value, 1, share=True)
+            for value in (values.mean(), values.min(), values.max())
         )
         return Cell(mean, f"{low} to {high}" if len(runs) > 1 else "")
 
     rows: Rows = [
-        [name, *(cell(own.validation_by_seed, measure) for measure in _HEAD)] for name, own in pooled.items()
+        [name, *(cell(facts["validation_by_seed"], measure) for measure in _HEAD)]
+        for name, facts in conditions.items()
     ]
     note = (
         "On the validation pairs, with the range over seeds. Attention on gold: the copy attention's mass "

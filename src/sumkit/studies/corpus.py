@@ -6,19 +6,22 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import Annotated
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import BeforeValidator
 
 from sumkit.datasets.columns import find_columns
 from sumkit.datasets.sources import open_dataset
 from sumkit.datasets.writers import open_writer
 from sumkit.errors import InputError
-from sumkit.studies.config import Section
-from sumkit.training.filter_trial import Pair
-from sumkit.training.pairs import Data, lot_of
+from sumkit.studies.config import Count, Located, Section, Several, blamed
+from sumkit.training.options import PairColumnOptions
+from sumkit.training.pairs import Pair, PairDataset, document_hash
 
 _SCHEMA = pa.schema([("document", pa.string()), ("summary", pa.string())])
+_SPLITS = ("test", "validation", "train")
 _ROWS_AT_ONCE = 1000
 
 
@@ -35,7 +38,7 @@ class Split:
 
     def pairs(self) -> Iterator[Pair]:
         dataset = open_dataset(self.path)
-        return Data(dataset, find_columns(dataset)).pairs()
+        return PairDataset(dataset, find_columns(dataset)).pairs()
 
     @classmethod
     def write(cls, pairs: Iterable[Pair], folder: Path, name: str) -> "Split":
@@ -56,33 +59,50 @@ class Corpus:
     test: Split
 
 
-class CorpusPlan:
-    """The [data] table. Reading it opens every source, so a wrong path or column is found at once."""
+class _DataSource(Section):
+    path: Located
+    config: str | None = None
+    split: str | None = None
 
-    def __init__(self, section: Section) -> None:
-        columns = {key: section.take(key, str, default=None) for key in ("document_column", "summary_column")}
-        self._sources: dict[str, list[Data]] = {}
-        self._rows = {name: section.count(f"{name}_rows") for name in ("train", "validation", "test")}
-        self._from_train = {name: section.count(f"{name}_from_train") or 0 for name in ("test", "validation")}
-        for name in self._rows:
-            given = (
-                section.items(name, str, dict) if name in section or not self._from_train.get(name) else []
-            )
-            sources = (section.inner(name, own if isinstance(own, dict) else {"path": own}) for own in given)
-            self._sources[name] = [_open(source, columns) for source in sources]
-        section.finish()
 
-    def prepare(self, folder: Path) -> Corpus:
+_Sources = Several[
+    Annotated[_DataSource, BeforeValidator(lambda x: {"path": x} if isinstance(x, str) else x)]
+]
+
+
+class DataSection(Section):
+    train: _Sources
+    validation: _Sources = []
+    test: _Sources = []
+    train_rows: Count | None = None
+    validation_rows: Count | None = None
+    test_rows: Count | None = None
+    validation_from_train: Count = 0
+    test_from_train: Count = 0
+    document_column: str | None = None
+    summary_column: str | None = None
+
+    def open(self) -> dict[str, list[PairDataset]]:
+        """Each split's sources. A wrong path or column is found here."""
+        columns = PairColumnOptions(document_column=self.document_column, summary_column=self.summary_column)
+        opened = {}
+        for name in _SPLITS:
+            if not (sources := getattr(self, name)) and not getattr(self, f"{name}_from_train"):
+                raise InputError(f"[data]: {name} is missing. Give it, or {name}_from_train.")
+            with blamed(f"[data.{name}]"):
+                datasets = (open_dataset(x.path, config=x.config, split=x.split) for x in sources)
+                opened[name] = [PairDataset.of(dataset, columns) for dataset in datasets]
+        return opened
+
+    def prepare(self, sources: dict[str, list[PairDataset]], folder: Path) -> Corpus:
         """The test split claims its documents first, then validation. A later copy of one is left out."""
         owners: dict[int, str] = {}
-        training = self._pairs("train")
+        given = {name: chain.from_iterable(map(PairDataset.pairs, sources[name])) for name in _SPLITS}
         splits = {}
-        for name in ("test", "validation", "train"):
-            given = training if name == "train" else self._pairs(name)
-            moved = islice(training, self._from_train.get(name, 0))
-            pairs = chain(
-                islice(_unclaimed(given, name, owners), self._rows[name]), _unclaimed(moved, name, owners)
-            )
+        for name in _SPLITS:
+            kept = islice(_unclaimed(given[name], name, owners), getattr(self, f"{name}_rows"))
+            moved = islice(given["train"], getattr(self, f"{name}_from_train", 0))
+            pairs = chain(kept, _unclaimed(moved, name, owners))
             splits[name] = Split.write(pairs, folder, name)
         sizes = ", ".join(f"{split.rows:,} {name}" for name, split in splits.items())
         logging.getLogger("sumkit").info(
@@ -90,18 +110,6 @@ class CorpusPlan:
         )
         return Corpus(**splits)
 
-    def _pairs(self, name: str) -> Iterator[Pair]:
-        return chain.from_iterable(source.pairs() for source in self._sources[name])
-
 
 def _unclaimed(pairs: Iterable[Pair], name: str, owners: dict[int, str]) -> Iterator[Pair]:
-    return (pair for pair in pairs if owners.setdefault(lot_of(pair.document), name) == name)
-
-
-def _open(source: Section, columns: dict[str, str | None]) -> Data:
-    path = source.located(source.take("path", str))
-    options = {key: source.take(key, str, default=None) for key in ("config", "split")}
-    source.finish()
-    with source.blamed():
-        dataset = open_dataset(path, **options)
-        return Data(dataset, find_columns(dataset, **columns))  # type: ignore[arg-type]
+    return (pair for pair in pairs if owners.setdefault(document_hash(pair.document), name) == name)

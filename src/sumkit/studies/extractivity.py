@@ -11,9 +11,8 @@ from sumkit.jobs.runner import Runner
 from sumkit.measures.catalogue import named
 from sumkit.reports import charts
 from sumkit.reports.tables import Cell, number
-from sumkit.studies.config import Section
 from sumkit.studies.corpus import Split
-from sumkit.studies.fine_tuning import FineTuning, short_name
+from sumkit.studies.fine_tuning import CHARTED, FineTuningStudy
 from sumkit.studies.lab import Lab
 from sumkit.studies.report import Comparison, Study
 
@@ -24,10 +23,7 @@ _TABLES = {
 }
 
 
-class ExtractivityStudy:
-    def __init__(self, config: Section) -> None:
-        self._tuning = FineTuning(config, [{}])
-
+class ExtractivityStudy(FineTuningStudy):
     def run(self, lab: Lab) -> Study:
         subsets, extractivity = _subsets(lab.corpus.train)
         pairs = {name: split.rows for name, split in subsets.items()}
@@ -39,16 +35,8 @@ class ExtractivityStudy:
                 name: Cell(number(mean, 1, share=True)) for name, mean in extractivity.items()
             },
         }
-        for model in self._tuning.models:
-            title = short_name(model)
-            pooled = {
-                name: self._tuning.run(lab, study, model, name, {}, data) for name, data in subsets.items()
-            }
-            study.facts["runs"][title] = {name: own.facts() for name, own in pooled.items()}
-            comparison = study.comparisons[title] = Comparison(
-                {name: own.columns for name, own in pooled.items()}
-            )
-            by_seed = {"ROUGE-1 by seed": {name: own.seeds_cell for name, own in pooled.items()}}
+        for model in self.models:
+            title, comparison, by_seed = self.compare(lab, study, model, subsets)
             for (table, measures), more in zip(
                 _TABLES.items(), (described | by_seed, described), strict=True
             ):
@@ -75,7 +63,7 @@ def _subsets(train: Split) -> tuple[dict[str, Split], dict[str, float]]:
 
 def _charts(title: str, comparison: Comparison, extractivity: list[float]) -> list[charts.Chart]:
     plots = []
-    for measure in named("rouge1 coverage continuity salience"):
+    for measure in CHARTED:
         scale, found = 100 if measure.share else 1, comparison.estimates
         series = {"thirds": [scale * found[name][measure.column].mean for name in THIRDS]}
         series["a random third"] = [scale * found[comparison.baseline][measure.column].mean] * len(THIRDS)

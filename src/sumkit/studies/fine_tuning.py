@@ -1,94 +1,108 @@
 """What the extractivity and copying studies share: summarizers trained with several seeds, and pooled."""
 
 import json
-from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from sumkit.errors import InputError
 from sumkit.jobs.journal import state_of
 from sumkit.measures.bertscore import resolve
+from sumkit.measures.catalogue import named
 from sumkit.measures.scores import ScoreColumns
 from sumkit.reports.tables import Cell, number
-from sumkit.studies.config import Section
-from sumkit.studies.corpus import Split
-from sumkit.studies.lab import SET_BY_STUDY, Lab, TrainingPlan
-from sumkit.studies.report import Study
+from sumkit.studies.config import Located, Section, Settings, Several, blamed, check_keywords
+from sumkit.studies.corpus import DataSection, Split
+from sumkit.studies.lab import Lab, TrainingPlan
+from sumkit.studies.report import Comparison, Study
+from sumkit.summarizing.options import SummarizerOptions
 from sumkit.summarizing.summarizer import Summarizer
+from sumkit.training.options import FineTuningOptions
+
+CHARTED = named("rouge1 coverage continuity salience")
 
 
-@dataclass(frozen=True)
-class Pooled:
+class Outcome(NamedTuple):
+    title: str
+    comparison: Comparison
+    seeds_column: dict[str, dict[str, Cell]]
+
+
+class _Pooled(NamedTuple):
     """One condition. `columns` holds each test row's mean over the seeds."""
 
     columns: ScoreColumns
     rouge1_by_seed: list[float]
     validation_by_seed: list[dict[str, float]]
 
-    @property
-    def seeds_cell(self) -> Cell:
-        return Cell(", ".join(number(mean, share=True) for mean in self.rouge1_by_seed))
 
-    def facts(self) -> dict[str, Any]:
-        return {"rouge1_by_seed": self.rouge1_by_seed, "validation_by_seed": self.validation_by_seed}
+class FineTuningStudy(Section):
+    data: DataSection
+    models: Several[Located]
+    seeds: Several[int] = [0, 1, 2]
+    bertscore: bool | str = True
+    training: Settings = {}
+    decoding: Settings = {}
 
+    def varied(self) -> dict[str, dict[str, Any]]:
+        """The training settings of each condition that has any."""
+        return {}
 
-class FineTuning:
-    """The keys `models`, `seeds` and `bertscore`, and the tables [training] and [decoding].
+    def fixed_decoding(self) -> dict[str, Any]:
+        return {"raw": True}
 
-    `varied` are the training settings of each condition. `engine` is set if the study needs one.
-    """
-
-    def __init__(self, config: Section, varied: list[dict[str, Any]], engine: str | None = None) -> None:
-        self.models = [config.located(model) for model in config.items("models", str)]
-        if len(set(map(short_name, self.models))) < len(self.models):
-            raise config.error(
+    def check(self) -> None:
+        if len(set(map(_short_name, self.models))) < len(self.models):
+            raise InputError(
                 "Two models have folders of one name, which is their name in the tables. Rename one."
             )
-        self.seeds = config.items("seeds", int, default=[0, 1, 2])
-        self._bertscore = config.take("bertscore", bool, str, default=True)
-        if isinstance(self._bertscore, str):
-            with config.blamed():
-                resolve(self._bertscore, None, rescale=True)
-        training, decoding = config.table("training"), config.table("decoding")
-        self._training = training.rest(
-            "model", "seed", *SET_BY_STUDY, *(key for own in varied for key in own)
-        )
-        self._decoding = decoding.rest("model", "raw", *["engine"] * bool(engine))
-        self._decoding |= {"engine": engine} if engine else {}
+        if isinstance(self.bertscore, str):
+            resolve(self.bertscore, None, rescale=True)
+        varied = list(self.varied().values()) or [{}]
         for model in self.models:
-            for settings in varied:
-                TrainingPlan.checked(training, "summarizer", self._settings(model, min(self.seeds), settings))
-            with decoding.blamed():
-                Summarizer(model, **self._decoding)
+            with blamed("[training]"):
+                check_keywords(self.training, FineTuningOptions, ["model", "seed", *chain(*varied)])
+                for settings in varied:
+                    self._plan(model, min(self.seeds), settings).check()
+            with blamed("[decoding]"):
+                check_keywords(self.decoding, SummarizerOptions, ["model", *self.fixed_decoding()])
+                Summarizer(model, **self.decoding, **self.fixed_decoding())
 
-    def _settings(self, model: str, seed: int, varied: dict[str, Any]) -> dict[str, Any]:
-        return self._training | varied | {"model": model, "seed": seed}
+    def compare(self, lab: Lab, study: Study, model: str, conditions: dict[str, Split]) -> Outcome:
+        """Train `model` on each condition's data with every seed, and add the results to `study`."""
+        title = _short_name(model)
+        pooled = {name: self._pool(lab, study, model, name, data) for name, data in conditions.items()}
+        study.facts["runs"][title] = {
+            name: {"rouge1_by_seed": runs.rouge1_by_seed, "validation_by_seed": runs.validation_by_seed}
+            for name, runs in pooled.items()
+        }
+        study.comparisons[title] = Comparison({name: runs.columns for name, runs in pooled.items()})
+        by_seed = {
+            name: Cell(", ".join(number(mean, share=True) for mean in runs.rouge1_by_seed))
+            for name, runs in pooled.items()
+        }
+        return Outcome(title, study.comparisons[title], {"ROUGE-1 by seed": by_seed})
 
-    def run(
-        self,
-        lab: Lab,
-        study: Study,
-        model: str,
-        condition: str,
-        varied: dict[str, Any],
-        data: Split | None = None,
-    ) -> Pooled:
+    def _plan(self, model: str, seed: int, varied: dict[str, Any]) -> TrainingPlan:
+        return TrainingPlan("summarizer", self.training | varied | {"model": model, "seed": seed})
+
+    def _pool(self, lab: Lab, study: Study, model: str, condition: str, data: Split) -> _Pooled:
         documents, references = lab.corpus.test.read()
         runs, validations = [], []
         for seed in self.seeds:
-            name = f"{short_name(model)}, {condition}, seed {seed}"
-            folder = lab.train(name, TrainingPlan("summarizer", self._settings(model, seed, varied)), data)
+            name = f"{_short_name(model)}, {condition}, seed {seed}"
+            folder = lab.train(name, self._plan(model, seed, self.varied().get(condition, {})), data)
             # A model that was trained on truncated documents is tested on them too.
-            reading: dict[str, Any] = {} if "scorer" in self._training else {"scorer": "lead"}
-            summarizer = Summarizer(folder, raw=True, **reading | self._decoding)
+            reading: dict[str, Any] = {} if "scorer" in self.training else {"scorer": "lead"}
+            summarizer = Summarizer(folder, **reading | self.decoding | self.fixed_decoding())
             study.summaries[name] = summaries = lab.summarize(
-                name, documents, summarizer, summarizer, state_of(self._decoding.get("scorer"))
+                name, documents, summarizer, summarizer, state_of(self.decoding.get("scorer"))
             )
             study.signatures[name] = summarizer.signature.replace(str(folder), folder.name)
             columns, study.signatures["measures"] = lab.score(
-                documents, references, summaries, bertscore=self._bertscore
+                documents, references, summaries, bertscore=self.bertscore
             )
             runs.append(columns)
             validations.append(json.loads((folder / "training.json").read_bytes())["validation"])
@@ -96,8 +110,8 @@ class FineTuning:
             name: np.ma.masked_invalid([run[name] for run in runs]).mean(axis=0).filled(np.nan)
             for name in runs[0]
         }
-        return Pooled(columns, [float(np.nanmean(run["rouge1"])) for run in runs], validations)
+        return _Pooled(columns, [float(np.nanmean(run["rouge1"])) for run in runs], validations)
 
 
-def short_name(model: str) -> str:
+def _short_name(model: str) -> str:
     return Path(model).name if Path(model).is_dir() else model

@@ -1,5 +1,7 @@
 """Training and summarizing for a study. Whatever is finished is kept in its folder, and never done again."""
 
+import hashlib
+import json
 import logging
 import re
 from dataclasses import dataclass
@@ -11,14 +13,27 @@ from sumkit.jobs.journal import Journal, fingerprint, state_of
 from sumkit.measures.scores import ScoreColumns
 from sumkit.progress import progress
 from sumkit.stored import MANIFEST
-from sumkit.studies.config import Section
+from sumkit.studies.config import check_keywords
 from sumkit.studies.corpus import Corpus, Split
 from sumkit.summarizing.summarizer import Summarizer
-from sumkit.training.functions import check_training, train_by_method
+from sumkit.training.functions import train_by_method
+from sumkit.training.options import METHODS, NeuralOptions
 
 logger = logging.getLogger("sumkit")
 
-SET_BY_STUDY = ("validation", "limit", "cache", "split", "config", "document_column", "summary_column")
+_SET_BY_STUDY = (
+    "data",
+    "output",
+    "validation",
+    "limit",
+    "cache",
+    "split",
+    "config",
+    "document_column",
+    "summary_column",
+)
+# Part of a trained model's key, and never changed: an upgrade must not cost a study its models.
+_FIRST_RELEASE = "0.1.0"
 _SUMMARIES_AT_ONCE = 64
 
 
@@ -27,11 +42,14 @@ class TrainingPlan:
     method: str
     settings: dict[str, Any]
 
-    @classmethod
-    def checked(cls, section: Section, method: str, settings: dict[str, Any]) -> "TrainingPlan":
-        with section.blamed():
-            check_training(method, settings)
-        return cls(method, settings)
+    def check(self) -> None:
+        """Raise what training would for these settings, on any data."""
+        check_keywords(self.settings, METHODS[self.method], _SET_BY_STUDY)
+        options = METHODS[self.method](None, "", **self.settings)
+        if isinstance(options, NeuralOptions):
+            from sumkit.training.neural import open_method
+
+            open_method(self.method, options)
 
 
 @dataclass(frozen=True)
@@ -45,8 +63,15 @@ class Lab:
         data, settings = data or self.corpus.train, dict(plan.settings)
         # A folder counts by its files, however its path is spelled.
         named = {key: state_of(settings[key]) for key in ("model", "scorer") if key in settings}
-        key = fingerprint(plan.method, settings | named, data.path.name, self.corpus.validation.path.name)
-        folder = self.folder / "models" / (re.sub(r"[^\w.]+", "-", name).strip("-") + f"-{key!s:.10}")
+        made_from = [
+            _FIRST_RELEASE,
+            plan.method,
+            settings | named,
+            data.path.name,
+            self.corpus.validation.path.name,
+        ]
+        key = hashlib.sha256(json.dumps(made_from, sort_keys=True).encode()).hexdigest()
+        folder = self.folder / "models" / (re.sub(r"[^\w.]+", "-", name).strip("-") + f"-{key:.10}")
         if not (folder / MANIFEST).exists():
             logger.info("Training %s.", name)
             if plan.method == "coverage":
@@ -56,7 +81,7 @@ class Lab:
                     "validation": self.corpus.validation.path,
                     "cache": self.folder / "cache" / "examples",
                 }
-            train_by_method(plan.method, data.path, folder, settings)
+            train_by_method(plan.method, METHODS[plan.method](data.path, folder, **settings))
         return folder
 
     def summarize(
@@ -68,7 +93,9 @@ class Lab:
             return summaries
         logger.info("Summarizing: %s.", label)
         selections = reader.read_many(documents)
-        keys = [str(fingerprint(writer.signature, own.text, own.text == own.document)) for own in selections]
+        keys = [
+            str(fingerprint(writer.signature, kept.text, kept.text == kept.document)) for kept in selections
+        ]
         missing = [row for row, key in enumerate(keys) if self.journal.get(key) is None]
         with progress(label, len(missing)) as advance:
             for start in range(0, len(missing), _SUMMARIES_AT_ONCE):

@@ -44,12 +44,12 @@ class Comparison:
 
     def table(self, title: str, measures: Sequence[Metric], more: Mapping[str, Mapping[str, Cell]]) -> Table:
         """`more` gives further columns, each with a cell for some of the systems."""
-        measures = [own for own in measures if own.column in self.systems[self.baseline]]
+        measures = [measure for measure in measures if measure.column in self.systems[self.baseline]]
         rows: Rows = [
             [
                 name,
-                *(self._cell(name, own) for own in measures),
-                *(own.get(name, Cell("")) for own in more.values()),
+                *(self._cell(name, measure) for measure in measures),
+                *(cells.get(name, Cell("")) for cells in more.values()),
             ]
             for name in self.systems
         ]
@@ -57,25 +57,27 @@ class Comparison:
             f"{self.rows:,} documents, with 95% intervals over them. * differs from {self.baseline} "
             "(paired permutation test, p ≤ 0.05 after Holm's correction)."
         )
-        return Table(title, ["System", *(own.heading for own in measures), *more], rows, note)
+        return Table(title, ["System", *(measure.heading for measure in measures), *more], rows, note)
 
     def chart(self, title: str, measure: Metric) -> Chart:
         scale = 100 if measure.share else 1
         rows = {
-            name: [scale * value for value in own[measure.column]] for name, own in self.estimates.items()
+            name: [scale * value for value in found[measure.column]] for name, found in self.estimates.items()
         }
         return intervals(f"{title}: {measure.label}", rows, note=measure.meaning)
 
     def to_dict(self) -> dict[str, Any]:
         def plain(found: Mapping[str, Estimate | Difference]) -> dict[str, Any]:
             return {
-                measure: {key: None if math.isnan(value) else value for key, value in own._asdict().items()}
-                for measure, own in found.items()
+                measure: {
+                    key: None if math.isnan(value) else value for key, value in figures._asdict().items()
+                }
+                for measure, figures in found.items()
             }
 
         systems = {
-            name: {"estimates": plain(own), "against_baseline": plain(self.differences.get(name, {}))}
-            for name, own in self.estimates.items()
+            name: {"estimates": plain(found), "against_baseline": plain(self.differences.get(name, {}))}
+            for name, found in self.estimates.items()
         }
         return {"rows": self.rows, "baseline": self.baseline, "systems": systems}
 
@@ -103,10 +105,12 @@ class Study:
         return self.to_text()
 
     def to_text(self, *, color: bool = False) -> str:
-        return "\n".join([*(tables.to_terminal(own, color=color) for own in self.tables), *self.findings, ""])
+        return "\n".join(
+            [*(tables.to_terminal(table, color=color) for table in self.tables), *self.findings, ""]
+        )
 
     def to_dict(self) -> dict[str, Any]:
-        comparisons = {name: own.to_dict() for name, own in self.comparisons.items()}
+        comparisons = {name: found.to_dict() for name, found in self.comparisons.items()}
         return {
             "comparisons": comparisons,
             **self.facts,
@@ -120,7 +124,9 @@ class Study:
     def save(self, folder: Path) -> None:
         """results.json comes last, so a folder that has it is whole."""
         (folder / "results.json").unlink(missing_ok=True)
-        findings = [Table("", ["Findings"], [[own] for own in self.findings])] if self.findings else []
+        findings = (
+            [Table("", ["Findings"], [[finding] for finding in self.findings])] if self.findings else []
+        )
         write_text(folder / "tables.md", "\n".join(map(tables.to_markdown, self.tables + findings)))
         write_text(folder / "tables.tex", "\n".join(map(tables.to_latex, self.tables)))
         write_text(

@@ -6,14 +6,14 @@ from pathlib import Path
 from sumkit.errors import InputError
 from sumkit.jobs.journal import Journal
 from sumkit.jobs.workspace import workspace
-from sumkit.options import PathLike
+from sumkit.options import takes
 from sumkit.stored import read_manifest, write_manifest
-from sumkit.studies.config import Section
+from sumkit.studies.config import blamed
 from sumkit.studies.copying import CopyingStudy
-from sumkit.studies.corpus import CorpusPlan
 from sumkit.studies.extractivity import ExtractivityStudy
 from sumkit.studies.filtering import FilteringStudy
 from sumkit.studies.lab import Lab
+from sumkit.studies.options import StudyOptions
 from sumkit.studies.report import Study
 
 _STUDIES: dict[str, type[FilteringStudy | ExtractivityStudy | CopyingStudy]] = {
@@ -23,25 +23,24 @@ _STUDIES: dict[str, type[FilteringStudy | ExtractivityStudy | CopyingStudy]] = {
 }
 
 
-def study(kind: str, config: PathLike, output: PathLike) -> Study:
-    """Run the "filtering", "extractivity" or "copying" study that a TOML file describes.
+@takes(StudyOptions)
+def study(options: StudyOptions) -> Study:
+    """Run the study that a TOML file describes.
 
     The folder `output` keeps every trained model and finished cell. Run again, after an interruption or a
     change to the file, the study does only what is missing.
     """
-    if kind not in _STUDIES:
-        raise InputError(f"The study {kind!r} is not known. Choose from {', '.join(_STUDIES)}.")
-    folder, method = Path(output), f"{kind} study"
+    folder, method = Path(options.output), f"{options.kind} study"
     if folder.is_file() or (any(folder.glob("[!.]*")) and read_manifest(folder)[0] != method):
-        raise InputError(f"{output} holds something other than a {method}. Choose a new folder.")
-    settings = Section.read(Path(config))
-    data = CorpusPlan(settings.table("data", required=True))
-    plan = _STUDIES[kind](settings)
-    settings.finish()
+        raise InputError(f"{folder} holds something other than a {method}. Choose a new folder.")
+    plan = _STUDIES[options.kind].read(Path(options.config))
+    with blamed(options.config):
+        sources = plan.data.open()
+        plan.check()
 
     folder.mkdir(parents=True, exist_ok=True)
     with workspace(folder), closing(Journal(folder / "cache" / "cells.sqlite")) as journal:
         write_manifest(folder, method, {})
-        result = plan.run(Lab(folder, data.prepare(folder / "data"), journal))
+        result = plan.run(Lab(folder, plan.data.prepare(sources, folder / "data"), journal))
         result.save(folder)
     return result

@@ -1,6 +1,1 @@
-"""Training from a user's data.
-
-functions.py  the public functions
-coverage.py   the coverage filter, which needs no torch
-neural.py     every other method; pairs.py reads its data and prepares its examples
-"""
+"""Training from a user's data: coverage.py needs no torch, and neural.py trains every other method."""

@@ -1,7 +1,6 @@
 """Training BERTSUM on the greedy oracle's sentences."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from sumkit.measures.baselines import oracle_extracts
@@ -10,31 +9,22 @@ from sumkit.measures.rouge import rouge
 from sumkit.models.bertsum_network import BertSum
 from sumkit.models.encoders import check_encoder
 from sumkit.models.loading import torch
-from sumkit.options import check_number
 from sumkit.summarizing.backends.bertsum import BertSumWindow, extract, rank_sentences
-from sumkit.training import recipe
-from sumkit.training.method import Batch, Method, Sums
+from sumkit.training.method import Batch, Losses, Method
+from sumkit.training.options import BertSumSettings
 
-_MOST_SENTENCES = 20
+_MAX_TUNED_SENTENCES = 20
 
 
-@dataclass(frozen=True)
-class BertSumMethod(Method):
-    name, title, recipe, longest_source = "bertsum", "BERTSUM model", recipe.BERTSUM, 512
+class BertSumMethod(Method, BertSumSettings):
+    title, max_source_tokens = "BERTSUM model", 512
     padding: ClassVar[dict[str, int]] = Method.padding | {"openings": -1}
-
-    model: str = "google-bert/bert-base-uncased"
-    sentences: int | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_number("sentences", self.sentences, at_least=1)
 
     def check_model(self) -> None:
         check_encoder(self.checkpoint, "BERTSUM")
 
     def window(self) -> BertSumWindow:
-        return BertSumWindow(self.checkpoint, self.limit, self.language)
+        return BertSumWindow(self.checkpoint, self.source_tokens, self.language)
 
     def examples(self, documents: Sequence[str], summaries: Sequence[str]) -> list[dict[str, Any]]:
         batch = TextBatch(documents, summaries, verbatim=True)
@@ -51,7 +41,7 @@ class BertSumMethod(Method):
     def load(self) -> Any:
         return BertSum(self.checkpoint)
 
-    def sums(self, model: Any, batch: Batch) -> Sums:
+    def losses(self, model: Any, batch: Batch) -> Losses:
         is_real = batch["openings"] >= 0
         logits = model(batch["input_ids"], batch["attention_mask"], batch["segments"], batch["openings"])
         targets = batch["labels"][is_real].float()
@@ -70,4 +60,4 @@ class BertSumMethod(Method):
             columns = rouge(predictions=extracts, references=summaries, kinds=("rouge1", "rouge2")).columns
             return float((columns["rouge1"] + columns["rouge2"]).mean())
 
-        return {"sentences": max(range(1, _MOST_SENTENCES + 1), key=quality)}
+        return {"sentences": max(range(1, _MAX_TUNED_SENTENCES + 1), key=quality)}

@@ -9,12 +9,15 @@ from sumkit.stored import read_manifest
 _REPLACED = ("README.md", "config.json", "model.safetensors", "tokenizer.json", "training.json")
 
 
-def check_destination(folder: Path, method: str, inputs: list[Path]) -> None:
+def check_destination(folder: Path, method: str) -> None:
     """Only an earlier result of the same method is replaced."""
     check_folder(folder)
-    check_outputs([folder / name for name in _REPLACED], inputs)
     earlier, _ = read_manifest(folder)
     if earlier not in (None, method):
         raise InputError(f"{folder} holds another kind of result ({earlier}). Choose a new folder.")
     if earlier is None and (taken := [name for name in _REPLACED if (folder / name).exists()]):
         raise InputError(f"{folder} has a {taken[0]}, which training would replace. Choose a new folder.")
+
+
+def check_inputs_survive(folder: Path, inputs: list[Path]) -> None:
+    check_outputs([folder / name for name in _REPLACED], inputs)

@@ -29,6 +29,9 @@ class Training:
         return asdict(self) | {"folder": str(self.folder)}
 
     def __str__(self) -> str:
+        return self.to_text()
+
+    def to_text(self, *, color: bool = False) -> str:
         measures = ", ".join(f"{name} {value:.4g}" for name, value in self.validation.items())
         return (
             f"Trained for {self.steps:,} steps, and kept the weights of step {self.best_step:,} "

@@ -1,47 +1,29 @@
 """Fine-tuning an encoder-decoder: plain, with a copy head, or with copy labels too (equation 5)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from sumkit.copying.labels import MOST_TARGET_TOKENS, Labeller, check_form, gold_tokens, label_scores
-from sumkit.errors import InputError, ModelError
+from sumkit.copying.labels import Labeller, gold_tokens, label_scores
+from sumkit.errors import ModelError
 from sumkit.jobs.ragged import Example
 from sumkit.models.checkpoint import COPY_SUFFIX
 from sumkit.models.copy_model import IGNORED, check_can_copy, with_copy_head
 from sumkit.models.loading import load_generator, torch, transformers
 from sumkit.models.prompts import PrefixPrompt
-from sumkit.options import check_number
 from sumkit.summarizing.backends.model import ModelWindow
-from sumkit.training import recipe
-from sumkit.training.method import Batch, Method, Sums
+from sumkit.training.method import Batch, Losses, Method
+from sumkit.training.options import SummarizerSettings
 
-COPY_MODES = ("none", "attention", "labels")
 _PAPER_DECODING = {"num_beams": 4, "length_penalty": 2.0, "no_repeat_ngram_size": 3, "early_stopping": True}
 _TOKEN_SETTINGS = ("bos_token_id", "eos_token_id", "pad_token_id", "forced_eos_token_id")
 # At a fine-tuning rate, a gate that starts closed would stay so for thousands of steps.
 _HEAD_SPEED = 10.0
+_EPSILON = 1e-12  # keeps the log of no attention finite
 
 
-@dataclass(frozen=True)
-class SummarizerMethod(Method):
-    name, title, recipe, longest_source = "summarizer", "summarizer", recipe.SUMMARIZER, 16_384
-
-    model: str = "facebook/bart-base"
-    copy: str = "none"
-    form: str = "aligned"
-    copy_weight: float = 0.4
-    target_limit: int = 256
-    prefix: str | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.copy not in COPY_MODES:
-            raise InputError(f"copy is {self.copy!r}. Choose from {', '.join(COPY_MODES)}.")
-        check_form(self.form)
-        check_number("copy_weight", self.copy_weight, at_least=0, whole=False)
-        check_number("target_limit", self.target_limit, at_least=4, at_most=MOST_TARGET_TOKENS)
+class SummarizerMethod(Method, SummarizerSettings):
+    title, max_source_tokens = "summarizer", 16_384
 
     def check_model(self) -> None:
         if not self.checkpoint.is_encoder_decoder:
@@ -52,7 +34,7 @@ class SummarizerMethod(Method):
             check_can_copy(self.checkpoint.model_type)
         elif self.checkpoint.model_type.endswith(COPY_SUFFIX):
             raise ModelError(
-                f"{self.model} has a copy head. Train it with --copy attention or --copy labels."
+                f"{self.model} has a copy head. Train it with `copy='attention'` or `copy='labels'`."
             )
 
     @property
@@ -64,17 +46,17 @@ class SummarizerMethod(Method):
         return min(self.target_limit, self.checkpoint.output_window - 1)
 
     def window(self) -> ModelWindow:
-        return ModelWindow(self.checkpoint, self._prompt, self.limit)
+        return ModelWindow(self.checkpoint, self._prompt, self.source_tokens)
 
     def examples(
         self, documents: Sequence[str], summaries: Sequence[str]
     ) -> Sequence[Example | dict[str, Any]]:
         subwords, prefix = self.checkpoint.subwords, self._prompt.wording
         if self.copy != "none":
-            return Labeller(subwords, self.limit, self._longest_target, prefix, self.language)(
+            return Labeller(subwords, self.source_tokens, self._longest_target, prefix, self.language)(
                 documents, summaries
             )
-        sources = subwords.cut_to([prefix + document for document in documents], self.limit)
+        sources = subwords.cut_to([prefix + document for document in documents], self.source_tokens)
         targets = subwords.cut_to(summaries, self._longest_target)
         return [
             {"input_ids": source, "labels": target} for source, target in zip(sources, targets, strict=True)
@@ -88,7 +70,7 @@ class SummarizerMethod(Method):
     def fast_parameters(self, model: Any) -> list[tuple[list[Any], float]]:
         return [] if self.copy == "none" else [(list(model.copy_head.parameters()), _HEAD_SPEED)]
 
-    def sums(self, model: Any, batch: Batch) -> Sums:
+    def losses(self, model: Any, batch: Batch) -> Losses:
         output = model(
             **{name: batch[name] for name in ("input_ids", "attention_mask", "labels")}, use_cache=False
         )
@@ -101,7 +83,7 @@ class SummarizerMethod(Method):
         attention, arange = output.copy_attention, partial(torch.arange, device=tokens.device)
         scores = label_scores(batch, self.form, arange)
         wanted = scores.masked_fill(batch["attention_mask"][:, None, :] == 0, -torch.inf).softmax(dim=-1)  # M
-        divergence = torch.xlogy(wanted, wanted) - wanted * (attention + 1e-12).log()
+        divergence = torch.xlogy(wanted, wanted) - wanted * (attention + _EPSILON).log()
         kl = (divergence.sum(dim=-1) * is_real).sum()
         # Measured on whole fragments in either form, so that all models can be compared.
         on_gold = (attention.detach() * gold_tokens(batch, "paper", arange)).sum()

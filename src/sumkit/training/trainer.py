@@ -15,16 +15,16 @@ from sumkit.errors import InputError, ModelError, require
 from sumkit.jobs.ragged import Example, Ragged
 from sumkit.models.encoders import by_length, model_inputs, padded
 from sumkit.models.loading import quietly, torch, torch_device, transformers
-from sumkit.training.method import Batch, Method, Sums
+from sumkit.training.callback import CheckpointCallback, is_finished
+from sumkit.training.method import Batch, Losses, Method
 from sumkit.training.recipe import Recipe
-from sumkit.training.watch import Watch, is_finished
 
 require("accelerate", "models")
 tensor_files = require("safetensors.torch", "models")
 
 _WEIGHTS, _STATE = "model.safetensors", "trainer_state.json"
-_STEPS_A_GROUP = 50
-_MOST_VALIDATION_EXAMPLES = 2000
+_STEPS_PER_GROUP = 50  # Examples are sorted by length within this many steps.
+_MAX_VALIDATION_EXAMPLES = 2000
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,12 @@ def fit(method: Method, train: Ragged, validation: Ragged, recipe: Recipe, folde
         if state and is_finished(state, recipe.patience):
             trainer.state = state
         else:
-            with trainer.watch.saving_on_interrupt():
+            with trainer.checkpoints.saving_on_interrupt():
                 trainer.train(resume_from_checkpoint=checkpoint)
     trainer.accelerator.wait_for_everyone()
     state = trainer.state
     if not state.best_global_step:
-        raise ModelError("Training diverged: the validation loss is not a number. Lower the learning rate.")
+        raise ModelError("Training diverged: the validation loss is not a number. Lower `learning_rate`.")
     tensor_files.load_model(trainer.model, folder / f"checkpoint-{state.best_global_step}" / _WEIGHTS)
     trainer.accelerator.wait_for_everyone()
     precision = "bfloat16" if trainer.args.bf16 else "float16" if trainer.args.fp16 else "float32"
@@ -73,9 +73,9 @@ def build_trainer(method: Method, train: Ragged, validation: Ragged, recipe: Rec
         learning_rate=recipe.learning_rate,
         weight_decay=recipe.weight_decay,
         lr_scheduler_type="linear",
-        # `Watch` asks for each log, validation and checkpoint.
+        # `CheckpointCallback` asks for each log, validation and checkpoint.
         logging_strategy="no",
-        save_steps=10**9,
+        save_steps=10**9,  # never
         save_total_limit=2,
         metric_for_best_model="eval_loss",
         greater_is_better=False,
@@ -98,18 +98,23 @@ def build_trainer(method: Method, train: Ragged, validation: Ragged, recipe: Rec
     trainer = _Trainer(_Learner(network, method), arguments, collator, train)
     trainer.model_accepts_loss_kwargs = True  # The loss is divided by the labels of the whole step.
     trainer.sampler = GroupedOrder(train.lengths("input_ids"), step_size, recipe.seed)
-    sample = np.random.default_rng(0).permutation(len(validation))[:_MOST_VALIDATION_EXAMPLES]
+    sample = np.random.default_rng(0).permutation(len(validation))[:_MAX_VALIDATION_EXAMPLES]
     trainer.validation = [validation[index] for index in sample]
-    trainer.watch, trainer.sums = Watch(recipe.eval_steps or epoch, recipe.patience), _Means()
+    trainer.checkpoints, trainer.means = (
+        CheckpointCallback(recipe.eval_steps or epoch, recipe.patience),
+        _Means(),
+    )
     trainer.remove_callback(transformers.PrinterCallback)
-    trainer.add_callback(trainer.watch)
+    trainer.add_callback(trainer.checkpoints)
     return trainer
 
 
 def collate(examples: Sequence[Example], padding: dict[str, int]) -> Batch:
-    batch = model_inputs([own["input_ids"] for own in examples])
+    batch = model_inputs([example["input_ids"] for example in examples])
     others = (name for name in examples[0] if name not in batch)
-    return batch | {name: padded([own[name] for own in examples], padding.get(name, 0)) for name in others}
+    return batch | {
+        name: padded([example[name] for example in examples], padding.get(name, 0)) for name in others
+    }
 
 
 @dataclass
@@ -134,7 +139,7 @@ class GroupedOrder:
         random = np.random.default_rng([self.seed, self.epoch])
         order = random.permutation(len(self))
         whole = order[: len(order) // self.step_size * self.step_size]
-        groups = np.arange(len(whole)) // (_STEPS_A_GROUP * self.step_size)
+        groups = np.arange(len(whole)) // (_STEPS_PER_GROUP * self.step_size)
         steps = whole[np.lexsort((self.lengths[whole], groups))].reshape(-1, self.step_size)
         return iter(np.append(random.permutation(steps), order[len(whole) :]).tolist())
 
@@ -148,16 +153,16 @@ class _Learner(torch.nn.Module):  # type: ignore[name-defined]
         super().__init__()
         self.network, self.method = network, method
 
-    def forward(self, **batch: Any) -> Sums:
-        return self.method.sums(self.network, batch)
+    def forward(self, **batch: Any) -> Losses:
+        return self.method.losses(self.network, batch)
 
 
 class _Means:
     def __init__(self) -> None:
         self._totals: defaultdict[str, list[Any]] = defaultdict(lambda: [0, 0])
 
-    def add(self, sums: Sums) -> None:
-        for name, pair in sums.items():
+    def add(self, losses: Losses) -> None:
+        for name, pair in losses.items():
             for index, value in enumerate(pair):
                 self._totals[name][index] += value.detach().sum() if torch.is_tensor(value) else value
 
@@ -184,21 +189,21 @@ class _Trainer(transformers.Trainer):  # type: ignore[name-defined]
         for parameters, factor in self.model.method.fast_parameters(self.model.network):
             fast = set(map(id, parameters))
             for group in optimizer.param_groups:
-                group["params"] = [own for own in group["params"] if id(own) not in fast]
+                group["params"] = [parameter for parameter in group["params"] if id(parameter) not in fast]
             optimizer.add_param_group({"params": parameters, "lr": factor * self.args.learning_rate})
         return optimizer
 
     def compute_loss(
         self, model: Any, inputs: Batch, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        sums = model(**inputs)
-        self.sums.add(sums)
+        losses = model(**inputs)
+        self.means.add(losses)
         # Gradients are averaged over the processes, and each has only its share of the step's labels.
-        return sums["loss"][0].sum() / num_items_in_batch * self.accelerator.num_processes
+        return losses["loss"][0].sum() / num_items_in_batch * self.accelerator.num_processes
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
         """Exact means over the labels. Every process reads it all, so they agree on when to stop."""
-        means, lengths = _Means(), [len(own["input_ids"]) for own in self.validation]
+        means, lengths = _Means(), [len(example["input_ids"]) for example in self.validation]
         self.model.eval()
         with torch.no_grad(), self.accelerator.autocast():
             for batch in by_length(lengths, self.args.device, self.args.per_device_train_batch_size):
@@ -210,7 +215,7 @@ class _Trainer(transformers.Trainer):  # type: ignore[name-defined]
         return metrics
 
     def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
-        super().log(self.sums.take(self.accelerator) | logs if "loss" in logs else logs, start_time)
+        super().log(self.means.take(self.accelerator) | logs if "loss" in logs else logs, start_time)
 
     def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
         if self.args.should_save:

@@ -15,7 +15,8 @@ from sumkit.models.loading import torch, transformers
 logger = logging.getLogger("sumkit")
 
 _SECONDS_BETWEEN_SAVES = 600
-_LOGS_A_RUN, _MOST_STEPS_BETWEEN_LOGS, _FIRST_ESTIMATE = 20, 100, 5
+_LOGS_PER_RUN, _MAX_STEPS_BETWEEN_LOGS = 20, 100
+_FIRST_LOGGED_STEP = 5  # gives an early estimate of the time left
 _SHOWN = ("loss", "nll", "kl", "gate", "copied", "gold", "accuracy")
 
 
@@ -26,7 +27,7 @@ def is_finished(state: Any, patience: int) -> bool:
     return state.global_step >= state.max_steps or len(losses) - 1 - best >= patience
 
 
-class Watch(transformers.TrainerCallback):  # type: ignore[name-defined]
+class CheckpointCallback(transformers.TrainerCallback):  # type: ignore[name-defined]
     def __init__(self, eval_steps: int, patience: int) -> None:
         self._eval_steps, self._patience = eval_steps, patience
         self._is_interrupted = False
@@ -60,9 +61,12 @@ class Watch(transformers.TrainerCallback):  # type: ignore[name-defined]
             logger.info("Resuming from step %s.", f"{state.global_step:,}")
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        step, every = state.global_step, min(max(state.max_steps // _LOGS_A_RUN, 1), _MOST_STEPS_BETWEEN_LOGS)
+        step, every = (
+            state.global_step,
+            min(max(state.max_steps // _LOGS_PER_RUN, 1), _MAX_STEPS_BETWEEN_LOGS),
+        )
         control.should_evaluate = step % self._eval_steps == 0 or step >= state.max_steps
-        control.should_log = control.should_evaluate or step % every == 0 or step == _FIRST_ESTIMATE
+        control.should_log = control.should_evaluate or step % every == 0 or step == _FIRST_LOGGED_STEP
         is_due = torch.tensor(time.monotonic() - self._last_save > _SECONDS_BETWEEN_SAVES)
         if args.world_size > 1:  # They must agree, and their clocks need not.
             is_due = is_due.to(args.device, torch.uint8)
