@@ -11,7 +11,7 @@ FORMS = ("aligned", "paper")
 MAX_SOURCE_TOKENS, MAX_TARGET_TOKENS = 65_536, 4_096
 
 
-@options("Copying")
+@options()
 class FormOptions(Options):
     form: str = option(
         default="aligned",

@@ -10,7 +10,7 @@ class StudyOptions(Options):
         is_argument=True,
         choices=("filtering", "extractivity", "copying"),
         metavar="KIND",
-        help="The experiment.",
+        help="The experiment: filtering, extractivity or copying.",
     )
     config: PathLike = option(
         kw_only=False, is_argument=True, metavar="CONFIG.toml", help="The study's file. See examples/studies."

@@ -55,14 +55,14 @@ class TrainingOptions(RunnerOptions, PairColumnOptions, RowOptions, LanguageOpti
         super().__post_init__()
 
 
-@options("Coverage filter")
+@options()
 class CoverageOptions(TokenizerOptions, TrainingOptions):
     holdout: float = option(
         default=0.2,
         at_least=0,
         at_most=0.5,
         metavar="SHARE",
-        help="Pairs to compare filters on, at most 300.",
+        help="Pairs, at most 300, to compare a coverage filter with others on.",
     )
     budgets: Sequence[int] = option(
         default=(),
@@ -108,7 +108,7 @@ class BertSumSettings(ModelSettings):
     )
 
 
-@options("Copying")
+@options()
 class SummarizerSettings(ModelSettings):
     model: PathLike = redeclared(ModelSettings, "model", default="facebook/bart-base")
     copy: str = option(
@@ -123,12 +123,9 @@ class SummarizerSettings(ModelSettings):
         default=256,
         at_least=4,
         at_most=MAX_TARGET_TOKENS,
-        group="Options",
         help="The most tokens of a summary.",
     )
-    prefix: str | None = option(
-        default=None, metavar="TEXT", if_unset="the model's", group="Options", help="A task prefix."
-    )
+    prefix: str | None = option(default=None, metavar="TEXT", if_unset="the model's", help="A task prefix.")
 
 
 @options("Datasets")
