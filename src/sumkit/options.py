@@ -19,8 +19,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import update_wrapper
 from numbers import Integral, Real
-from types import NoneType
-from typing import Any, ParamSpec, TypeVar, cast, dataclass_transform, get_args
+from types import NoneType, UnionType
+from typing import Any, ParamSpec, TypeVar, Union, cast, dataclass_transform, get_args, get_origin
 
 from sumkit.errors import InputError
 
@@ -156,7 +156,8 @@ def options(group: str = "Options") -> Callable[[type[_Options]], type[_Options]
             if not declaration.name:
                 declaration.name, declaration.default = declared.name, declared.default
                 declaration.group = declaration.group or group
-                types = set(get_args(declared.type) or [declared.type]) - {NoneType}
+                is_union = get_origin(declared.type) in (UnionType, Union)
+                types = set(get_args(declared.type) if is_union else [declared.type]) - {NoneType}
                 declaration.plain_type = types.pop() if types in ({bool}, {int}, {float}) else str
         return kind
 

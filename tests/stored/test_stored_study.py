@@ -29,22 +29,24 @@ def resume(tmp_path, monkeypatch):
     monkeypatch.setattr(Checkpoint, "revision", re.search(r"@(\w+)", signature)[1])
     monkeypatch.chdir(tmp_path / "v1" / "study")
     monkeypatch.setattr(lab, "train_by_method", lambda *_: pytest.fail("A model was trained again."))
-    return lambda: sumkit.study("filtering", "study.toml", "results")
+
+    def run(release):
+        for module in ("sumkit", "sumkit.summarizing.summarizer"):
+            monkeypatch.setattr(f"{module}.__version__", release)
+        return sumkit.study("filtering", "study.toml", "results")
+
+    return run
 
 
 def test_it_opens_whole_and_computes_no_cell_again(resume, monkeypatch):
-    monkeypatch.setattr(sumkit, "__version__", "0.1.0")
     monkeypatch.setattr(lab, "progress", lambda *_: pytest.fail("A cell was summarized again."))
     monkeypatch.setattr(lab, "evaluate", lambda *_, **__: pytest.fail("A cell was scored again."))
-    found, stored = json.loads(resume().to_json()), json.loads((RESULTS / "results.json").read_bytes())
-    assert found == json.loads(
-        (RESULTS / "results.json").read_bytes(), parse_float=lambda x: pytest.approx(float(x))
-    )
-    assert stored["findings"] and len(stored["comparisons"]) == 2
+    found, saved = json.loads(resume("0.1.0").to_json()), (RESULTS / "results.json").read_bytes()
+    assert found == json.loads(saved, parse_float=lambda number: pytest.approx(float(number)))
+    assert found["findings"] and len(found["comparisons"]) == 2
     assert pq.read_table("results/summaries.parquet") == pq.read_table(RESULTS / "summaries.parquet")
 
 
-def test_a_later_release_keeps_its_trained_models(resume, monkeypatch):
-    monkeypatch.setattr(sumkit, "__version__", "9.0.0")
-    assert "sumkit:9.0.0" in resume().signatures["bertsum"]
+def test_a_later_release_keeps_its_trained_models(resume):
+    assert "sumkit:9.0.0" in resume("9.0.0").signatures["bertsum"]
     assert len(list(Path("results/models").iterdir())) == 1

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -94,7 +95,7 @@ def test_filtering_has_every_control_and_does_each_cell_once(config, pairs, tmp_
     assert not trained and not written
     sumkit.study("filtering", config(FILTERING.replace("new_tokens = 5", "new_tokens = 6") + DATA), output)
     assert not trained and written
-    assert all("max_new_tokens:6" in summarizer.signature for summarizer, _ in written)
+    assert all(re.search(r"new_tokens:\d+-6", summarizer.signature) for summarizer, _ in written)
 
 
 def test_extractivity_trains_on_thirds_and_pools_seeds(config, tmp_path):

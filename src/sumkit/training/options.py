@@ -55,6 +55,11 @@ class TrainingOptions(RunnerOptions, PairColumnOptions, RowOptions, LanguageOpti
         super().__post_init__()
 
 
+def _check_budgets(budgets: Sequence[int]) -> None:
+    for budget in budgets:
+        check_number("budgets", budget, at_least=1)
+
+
 @options()
 class CoverageOptions(TokenizerOptions, TrainingOptions):
     holdout: float = option(
@@ -66,7 +71,7 @@ class CoverageOptions(TokenizerOptions, TrainingOptions):
     )
     budgets: Sequence[int] = option(
         default=(),
-        check=lambda budgets: [check_number("budgets", budget, at_least=1) for budget in budgets],
+        check=_check_budgets,
         parse=lambda budgets: list(map(parse_budget, budgets)),
         flags=["--budget"],
         metavar="N",
