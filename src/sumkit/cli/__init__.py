@@ -16,20 +16,16 @@ from sumkit.cli.summarize import summarize_command
 from sumkit.cli.train import train_app
 from sumkit.errors import SumkitError
 
-_COMMANDS = {
-    "summarize": summarize_command,
-    "check": check_command,
-    "filter": filter_command,
-    "audit": audit_command,
-    "clean": clean_command,
-    "split": split_command,
-    "evaluate": evaluate_command,
-    "study": study_command,
-    "train": train_app,
-}
+_COMMANDS = [
+    *(summarize_command, check_command, filter_command),
+    *(audit_command, clean_command, split_command),
+    *(evaluate_command, train_app, study_command),
+]
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(sumkit.__version__, message="sumkit %(version)s", help="Print the version.")
 def app() -> None:
     """Filter, summarize, audit and evaluate long text for summarization models."""
@@ -49,22 +45,6 @@ def main() -> None:
     logger.setLevel(logging.INFO)
     logger.propagate = False
     try:
-        for name, found in _COMMANDS.items():
-            if isinstance(found, click.Command):
-                app.add_command(found)
-            elif sys.argv[1:2] == [name]:
-                _run_with_typer(name, found)
         app(prog_name="sumkit")
     except (SumkitError, OSError) as error:
         sys.exit(f"Error: {with_flags(str(error))}")
-
-
-def _run_with_typer(name: str, found: object) -> None:
-    """For the commands whose options are not declared yet."""
-    import typer
-
-    if not isinstance(old := found, typer.Typer):
-        old = typer.Typer(add_completion=False, rich_markup_mode=None)
-        old.command()(found)  # type: ignore[type-var]
-    old.pretty_exceptions_enable = False
-    old(sys.argv[2:], prog_name=f"sumkit {name}")

@@ -39,7 +39,7 @@ class SummarizeTask:
 
     def load(self, query: str | None) -> Worker:
         settings = self.settings
-        summarizer = Summarizer(**settings.values() | {"threads": self.threads})
+        summarizer = Summarizer(**settings.only(SummarizerOptions, threads=self.threads).values())
         summarizer.check_query(query)
         only_filters = settings.model == EXTRACTIVE
         worker = Worker(

@@ -29,7 +29,7 @@ class InputFitter:
         truncates_news: bool = False,
     ) -> None:
         self.window, self.budget, self.workers, self.truncates_news = window, budget, workers, truncates_news
-        self.filter = Filter(**choice.values(), **{} if window.reads_gaps else {"gap": None})
+        self.filter = Filter(**choice.values()) if window.reads_gaps else Filter(**choice.values(), gap=None)
 
     def select(self, texts: Sequence[str], queries: Sequence[str | None], keep: Patterns) -> list[Selection]:
         """The part of each text that the model reads. With its prompt, none is over the window."""
