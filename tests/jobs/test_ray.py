@@ -17,9 +17,10 @@ import sumkit
 
 ray = pytest.importorskip("ray")
 NEWS = Path(__file__).parents[2] / "examples" / "news.jsonl"
+# The GPU is only declared, under an id that no machine has, so every job must spread over the CPUs.
 CLUSTER = """
 import ray, sys
-cluster = ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=2**28)
+cluster = ray.init("local", num_cpus=2, num_gpus=1, include_dashboard=False, object_store_memory=2**28)
 print(cluster.address_info["address"], flush=True)
 sys.stdin.read()
 ray.shutdown()
@@ -31,7 +32,7 @@ def address(tmp_path_factory):
     # Even with its statistics off, Ray asks cloud metadata servers where it runs, unless this file says so.
     home = tmp_path_factory.mktemp("home")
     (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
-    environment = os.environ | {"HOME": str(home), "HF_HOME": constants.HF_HOME}
+    environment = os.environ | {"HOME": str(home), "HF_HOME": constants.HF_HOME, "CUDA_VISIBLE_DEVICES": "99"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", CLUSTER], env=environment, text=True, **pipes) as cluster:
         found = cluster.stdout.readline().strip()
@@ -132,6 +133,20 @@ def test_no_worker_goes_on_after_a_failure(connected, rows, tmp_path):
     written = (tmp_path / "busy").read_text()
     time.sleep(0.5)
     assert (tmp_path / "busy").read_text() == written
+
+
+def test_a_job_that_uses_no_gpu_gets_every_cpu(connected, rows, tmp_path):
+    def model(text):
+        """Waits until a second worker has joined it."""
+        (tmp_path / str(os.getpid())).touch()
+        deadline = time.monotonic() + 60
+        while len(list(tmp_path.iterdir())) < 2:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        return text[:30]
+
+    sumkit.summarize_dataset(rows, model=model, limit=64, ray=connected)
+    assert len(list(tmp_path.iterdir())) == 2
 
 
 def test_an_error_in_the_users_function_is_named(connected, rows):

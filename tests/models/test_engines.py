@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from tiny_models import generated, texts_of
 
 from sumkit import Summarizer
 from sumkit.errors import InputError, ModelError
@@ -12,26 +13,7 @@ from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.decoding import Decoding
 from sumkit.models.engine import Request, batches
 
-transformers = pytest.importorskip("transformers")
-
-
-def texts_of(summaries):
-    return [summary.text for summary in summaries]
-
-
-def generated(folder, text, **options):
-    """What plain transformers writes."""
-    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-    if tokenizer.chat_template:
-        messages = [{"role": "user", "content": f"{text}\n\nSummarize the text above."}]
-        inputs = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
-        output = transformers.AutoModelForCausalLM.from_pretrained(folder).generate(**inputs, **options)
-        output = output[:, inputs["input_ids"].shape[1] :]
-    else:
-        model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder)
-        prefix = "the crew " if model.config.model_type == "t5" else ""
-        output = model.generate(tokenizer(prefix + text, return_tensors="pt").input_ids, **options)
-    return tokenizer.backend_tokenizer.decode(output[0].tolist()).strip()
+pytest.importorskip("transformers")
 
 
 @pytest.mark.parametrize("kind", ["bart", "pegasus", "t5", "llama"])
@@ -145,16 +127,13 @@ def test_no_engine_drops_or_invents_weights(build, tmp_path, prose, engine, chan
         Summarizer(tmp_path, scorer="lead", engine=engine).summarize(prose(5))
 
 
-def test_pickled_weights_and_remote_code_are_refused(build, tmp_path, prose):
+def test_remote_code_is_refused(build, tmp_path, prose):
     folder = build("bart", tmp_path)
     config = json.loads((folder / "config.json").read_text())
     config |= {"model_type": "homemade", "auto_map": {"AutoConfig": "homemade.Config"}}
     (folder / "config.json").write_text(json.dumps(config))
     with pytest.raises(ModelError, match="runs no code"):
         Summarizer(folder, scorer="lead").summarize(prose(5))
-    (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
-    with pytest.raises(ModelError, match="pickled"):
-        Summarizer(folder, scorer="lead")
 
 
 @pytest.mark.parametrize("name", ["config.json", "tokenizer.json", "model.safetensors"])

@@ -110,7 +110,7 @@ class Copying:
         mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
         encoded = self.get_encoder()(input_ids=input_ids, attention_mask=mask)
         source = {"source_ids": input_ids, "source_keys": self.copy_head.key(encoded[0])}
-        return super().generate(encoder_outputs=encoded, attention_mask=mask, **source, **kwargs)  # type: ignore[misc]
+        return super().generate(input_ids, encoder_outputs=encoded, attention_mask=mask, **source, **kwargs)  # type: ignore[misc]
 
 
 def _register(family: str) -> Any:

@@ -59,3 +59,12 @@ def model_inputs(ids: Sequence[Any], device: Any = None) -> dict[str, Any]:
     lengths = torch.tensor(list(map(len, ids)), device=device)
     mask = torch.arange(tokens.shape[1], device=device) < lengths[:, None]
     return {"input_ids": tokens, "attention_mask": mask.long()}
+
+
+def global_attention(model: Any, input_ids: Any) -> dict[str, Any]:
+    """The further input that LED needs, in training too: its first token attends to all. Others need none."""
+    if model.config.model_type != "led":
+        return {}
+    mask = torch.zeros_like(input_ids)
+    mask[:, 0] = 1
+    return {"global_attention_mask": mask}

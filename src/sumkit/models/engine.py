@@ -5,6 +5,15 @@ from typing import NamedTuple, Protocol
 
 from sumkit.models.decoding import Decoding
 
+# Saved decoding settings that only torch can apply, each with its value that does nothing.
+TORCH_ONLY_SETTINGS = {
+    "begin_suppress_tokens": [],
+    "encoder_no_repeat_ngram_size": 0,
+    "encoder_repetition_penalty": 1,
+    "exponential_decay_length_penalty": None,
+    "sequence_bias": [],
+}
+
 
 class Request(NamedTuple):
     """One whole model input, special tokens and prompt included."""

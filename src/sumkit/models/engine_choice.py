@@ -3,7 +3,7 @@
 from sumkit.errors import InputError
 from sumkit.jobs.hardware import has_gpu
 from sumkit.models.checkpoint import Checkpoint
-from sumkit.models.engine import Engine
+from sumkit.models.engine import TORCH_ONLY_SETTINGS, Engine
 from sumkit.models.options import PRECISIONS, Runtime
 
 # Only these are converted. The converter drops any weights that it does not know, such as a copy head.
@@ -19,12 +19,18 @@ def allows_gpu(runtime: Runtime) -> bool:
 
 def open_engine(checkpoint: Checkpoint, runtime: Runtime, *, sampling: bool = False) -> Engine:
     """CTranslate2 where it can do the job, which is several times faster on a CPU, and otherwise torch."""
-    device = runtime.device or ("cuda" if has_gpu() else "cpu")
+    device = runtime.device or ("cuda" if allows_gpu(runtime) and has_gpu() else "cpu")
+    saved = checkpoint.generation
+    torch_only = [
+        name for name, neutral in TORCH_ONLY_SETTINGS.items() if saved.get(name, neutral) != neutral
+    ]
     obstacle = None
     if not _is_convertible(checkpoint):
         obstacle = f"plain {', '.join(_CONVERTIBLE)} models, and {checkpoint.name} is none of them"
     elif device != "cpu":
         obstacle = f"on the CPU, and the device is {device}"
+    elif torch_only:
+        obstacle = f"without {torch_only[0]}, which {checkpoint.name} was saved with"
     elif sampling:
         obstacle = "without sampling, and `temperature` is set"
     if obstacle and runtime.engine == "ctranslate2":

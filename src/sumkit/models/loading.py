@@ -1,12 +1,13 @@
-"""Loads a checkpoint's weights with transformers: safetensors only, no remote code, nothing left out."""
+"""Loads a checkpoint's weights with transformers: no code from the checkpoint, and nothing left out."""
 
 from importlib import import_module
+from pickle import UnpicklingError
 from typing import Any
 
 from safetensors import SafetensorError
 
 from sumkit.errors import InputError, ModelError
-from sumkit.models.checkpoint import COPY_SUFFIX, Checkpoint
+from sumkit.models.checkpoint import COPY_SUFFIX, SAFETENSORS, Checkpoint
 from sumkit.models.libraries import quietly, torch, transformers
 
 
@@ -39,16 +40,23 @@ def load_model(
             model, report = getattr(transformers, auto).from_pretrained(
                 checkpoint.folder,
                 dtype=getattr(torch, precision),
-                use_safetensors=True,
+                use_safetensors=checkpoint.weights == SAFETENSORS,
+                weights_only=True,
                 trust_remote_code=False,
                 output_loading_info=True,
                 **config,
             )
-    except (OSError, RuntimeError, SafetensorError, ValueError) as error:
-        cause = str(error).partition("\n")[0].rstrip(".")
-        raise ModelError(f"Cannot load {checkpoint.name}: {cause}. Download or save it again.") from error
-    # Nothing here reads the pooler, which masked language models are saved without.
-    missing = sorted(name for name in report["missing_keys"] if not name.startswith("pooler."))
+    except (
+        EOFError,
+        ImportError,
+        OSError,
+        RuntimeError,
+        SafetensorError,
+        UnpicklingError,
+        ValueError,
+    ) as error:
+        raise ModelError(f"Cannot load {checkpoint.name}: {_explain(checkpoint, error)}") from error
+    missing = sorted(name for name in report["missing_keys"] if _is_needed(model, name))
     if new_head:
         missing = [
             name for name in missing if name.startswith(model.base_model_prefix) and "pooler" not in name
@@ -59,6 +67,29 @@ def load_model(
             "so its output would be random. Choose a model that was trained for the job."
         )
     return model.eval(), sorted(report["unexpected_keys"])
+
+
+def _explain(checkpoint: Checkpoint, error: Exception) -> str:
+    cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+    if isinstance(error, UnpicklingError):  # torch's own message advises turning the protection off.
+        return (
+            f"its {checkpoint.weights} is damaged or holds more than weights, and sumkit runs no code from a "
+            "checkpoint. Download it again, or choose a copy with safetensors."
+        )
+    if quantization := checkpoint.config.get("quantization_config"):
+        method = quantization.get("quant_method", "bitsandbytes")  # Its early checkpoints name no method.
+        return (
+            f"its weights are quantized with {method}, which cannot run here ({cause}). "
+            "Install what that needs, or choose the unquantized model."
+        )
+    fix = "Install what it needs." if isinstance(error, ImportError) else "Download or save it again."
+    return f"{cause}. {fix}"
+
+
+def _is_needed(model: Any, weight: str) -> bool:
+    """Nothing here reads the pooler, and sinusoidal positions, such as PEGASUS's, are computed on loading."""
+    module = model.get_submodule(weight.rpartition(".")[0])
+    return not weight.startswith("pooler.") and "Sinusoidal" not in type(module).__name__
 
 
 def torch_device(name: str | None) -> Any:

@@ -10,6 +10,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from sumkit.errors import ModelError
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.decoding import Lengths
+from sumkit.models.reasoning import opens_reasoning, strip_reasoning
 from sumkit.text.subwords import Subwords
 
 _SLOT = "SUMKIT0MESSAGE0SLOT"
@@ -17,6 +18,8 @@ _SLOT = "SUMKIT0MESSAGE0SLOT"
 
 class PrefixPrompt:
     """An encoder-decoder's input: its task prefix, if it has one, and the document."""
+
+    opens_reasoning = False
 
     def __init__(self, checkpoint: Checkpoint, subwords: Subwords, instruction: str | None) -> None:
         self._subwords = subwords
@@ -26,6 +29,9 @@ class PrefixPrompt:
 
     def ids(self, text: str, query: str | None) -> list[int]:
         return self._subwords.framed(self._subwords.plain(self.wording + text))
+
+    def answer(self, ids: list[int]) -> str:
+        return self._subwords.text(ids)
 
 
 class ChatPrompt:
@@ -42,12 +48,19 @@ class ChatPrompt:
         end = min((start for start, _ in subwords.control_spans(after)), default=len(after))
         self._opening, self._before = subwords.with_controls(before[:start]), before[start:]
         self._after, self._closing = after[:end], subwords.with_controls(after[end:])
+        self.opens_reasoning = opens_reasoning(after)
 
     def ids(self, text: str, query: str | None) -> list[int]:
         # The request comes last: after a long document, models forget one that came first.
         focus = f" Focus on this: {query.strip()}" if query else ""
         message = f"{self._before}{text.strip()}\n\n{self.wording}{focus}{self._after}"
         return self._opening + self._subwords.plain(message) + self._closing
+
+    def answer(self, ids: list[int]) -> str:
+        """The reply without its reasoning, whose markers may be control tokens."""
+        reply = self._subwords.text_with_controls(ids)
+        answer = strip_reasoning(reply, self.opens_reasoning)
+        return self._subwords.text(ids if answer == reply else self._subwords.with_controls(answer))
 
 
 def _length_request(lengths: Lengths) -> str:

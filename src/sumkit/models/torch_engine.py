@@ -6,7 +6,8 @@ from typing import Any
 
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.decoding import Decoding
-from sumkit.models.engine import Generated, Request, batches
+from sumkit.models.encoders import global_attention
+from sumkit.models.engine import TORCH_ONLY_SETTINGS, Generated, Request, batches
 from sumkit.models.libraries import quietly, torch, transformers
 from sumkit.models.loading import load_generator, torch_device
 from sumkit.models.options import Runtime
@@ -20,6 +21,8 @@ _SAVED_SETTINGS = (
     "bad_words_ids",
     "suppress_tokens",
     "early_stopping",
+    "renormalize_logits",
+    *TORCH_ONLY_SETTINGS,
 )
 
 
@@ -46,10 +49,7 @@ class TorchEngine:
             torch.set_num_threads(self._runtime.threads)
         size = self._runtime.batch_size or _BATCH_SIZE
         tokens = _BATCH_TOKENS["cpu" if self._device.type == "cpu" else "accelerator"]
-        # A batch shares one random stream, and a repetition rule would read a prompt's padding.
-        decoding = requests[0].decoding
-        reads_padding = decoding.repetition_penalty != 1 or decoding.no_repeat_ngram_size
-        if decoding.temperature or (reads_padding and not self._checkpoint.is_encoder_decoder):
+        if requests[0].decoding.temperature:  # A batch would share one random stream.
             size = 1
         results: dict[int, Generated] = {}
         for batch in batches(requests, size, tokens):
@@ -68,24 +68,29 @@ class TorchEngine:
 
     def _run(self, batch: list[Request]) -> list[Generated]:
         model, checkpoint, decoding = self._model, self._checkpoint, batch[0].decoding
-        rows = [torch.tensor(request.ids, device=self._device) for request in batch]
-        layout = {"batch_first": True, "padding_side": "right" if checkpoint.is_encoder_decoder else "left"}
-        pad = torch.nn.utils.rnn.pad_sequence
-        ids = pad(rows, padding_value=checkpoint.end_ids[0], **layout)
-        mask = pad([torch.ones_like(row) for row in rows], **layout)
-
+        inputs = self._inputs([request.ids for request in batch])
         gpus = [self._device] if self._device.type == "cuda" else []
         with torch.inference_mode(), torch.random.fork_rng(gpus), quietly():
             torch.manual_seed(decoding.seed)
-            output = model.generate(input_ids=ids, attention_mask=mask, **self._settings(decoding))
-        given = 1 if checkpoint.is_encoder_decoder else ids.shape[1]
+            output = model.generate(**inputs, **self._settings(decoding))
+        given = 1 if checkpoint.is_encoder_decoder else inputs["input_ids"].shape[1]
         return [self._ended(row, decoding) for row in output[:, given:].tolist()]
+
+    def _inputs(self, rows: list[list[int]]) -> dict[str, Any]:
+        """The rules against repetition read padding too, so it only repeats the token beside it."""
+        width, ids, masks = max(map(len, rows)), [], []
+        for row in rows:
+            spare = width - len(row)
+            before, after = (0, spare) if self._checkpoint.is_encoder_decoder else (spare, 0)
+            ids.append(row[:1] * before + row + row[-1:] * after)
+            masks.append([0] * before + [1] * len(row) + [0] * after)
+        tokens, mask = torch.tensor(ids, device=self._device), torch.tensor(masks, device=self._device)
+        return {"input_ids": tokens, "attention_mask": mask} | global_attention(self._model, tokens)
 
     def _settings(self, decoding: Decoding) -> dict[str, Any]:
         checkpoint = self._checkpoint
-        settings = {
-            name: checkpoint.generation[name] for name in _SAVED_SETTINGS if name in checkpoint.generation
-        }
+        saved = checkpoint.generation
+        settings = {name: saved[name] for name in _SAVED_SETTINGS if saved.get(name, []) != []}
         if checkpoint.is_encoder_decoder:
             settings["decoder_start_token_id"] = checkpoint.start_id
         if decoding.temperature:

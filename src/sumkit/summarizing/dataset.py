@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from sumkit.filtering.job import run_task
 from sumkit.filtering.options import JobOptions
 from sumkit.filtering.outcome import Outcome, Worker
+from sumkit.models.engine_choice import allows_gpu
+from sumkit.models.options import Runtime
 from sumkit.options import takes
 from sumkit.summarizing.options import EXTRACTIVE, SummarizeDatasetOptions, SummarizerOptions
 from sumkit.summarizing.summarizer import Summarizer
@@ -48,7 +50,7 @@ class SummarizeTask:
             summarizer.signature,
             files=[settings.model, settings.scorer, settings.tokenizer],
             holds_the_gil=only_filters and summarizer.filter.ranker.holds_the_gil,
-            can_use_gpu=not only_filters and settings.engine != "ctranslate2" and settings.device != "cpu",
+            can_use_gpu=not only_filters and allows_gpu(settings.only(Runtime)),
             note=f"Summarizing with {settings.model}." if isinstance(settings.model, str) else None,
         )
         rows = max(_MODEL_BATCH_ROWS, 2 * (settings.batch_size or 0))

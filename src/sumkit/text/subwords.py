@@ -92,6 +92,9 @@ class Subwords:
         text = re.sub(" *<n> *", " ", self._plain.decode(ids))
         return (re.sub(r" (?=[.,!?](\s|$))", "", text) if self._tidies else text).strip()
 
+    def text_with_controls(self, ids: list[int]) -> str:
+        return self._plain.decode(ids, skip_special_tokens=False)
+
     def unknown_characters(self, text: str) -> list[str]:
         """Those that the vocabulary cannot spell, and that a model therefore neither reads nor writes."""
         if self.is_byte_level:

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
+from sumkit import hub
 from sumkit.errors import InputError, ModelError, require
-from sumkit.hub import find_file
 from sumkit.text.options import DEFAULT_TOKENIZER
 from sumkit.text.subwords import bare_tokenizer
 
@@ -142,10 +142,14 @@ def subword_definition(counter: TokenCounter) -> str:
 
 
 def _named(name: str) -> TokenCounter:
-    file = Path(name) if Path(name).is_file() else find_file(name, "tokenizer.json")
+    try:
+        file = Path(name) if Path(name).is_file() else hub.find_file(name, "tokenizer.json")
+    except hub.DownloadError as error:
+        raise ModelError(f"{error} A budget in words needs no download: `tokenizer='words'`.") from error
     if file is not None:
         return _from_file(name, file.resolve(), file.stat().st_mtime_ns)
-    if find_file(name, "tokenizer_config.json") is None and find_file(name, "config.json") is None:
+    settings = [hub.find_file(name, filename) for filename in (hub.CONFIG, *hub.TOKENIZER_SETTINGS)]
+    if not any(settings):
         raise ModelError(
             f"'{name}' holds no tokenizer.json. Give the name or folder of a model or tokenizer."
         )
@@ -169,8 +173,14 @@ def _copied(name: str, tokenizer: Tokenizer, size: int) -> TokenCounter:
 def _converted(name: str) -> TokenCounter:
     """Older models ship only vocabulary files, which transformers can turn into a tokenizer."""
     auto = require("transformers", "models").AutoTokenizer
+    files = [file for filename in hub.VOCABULARY_FILES if (file := hub.find_file(name, filename))]
+    if any(file.name in hub.SENTENCEPIECE_FILES for file in files):
+        # Without these, transformers takes the file for tiktoken's and asks for that package.
+        require("sentencepiece", "models")
+        require("google.protobuf", "models")
+    source, revision = (files[0].parent, None) if files else hub.split_revision(name)
     try:
-        return token_counter(auto.from_pretrained(name, trust_remote_code=False))
+        return token_counter(auto.from_pretrained(source, revision=revision, trust_remote_code=False))
     except (OSError, ValueError) as error:
         cause = str(error).partition("\n")[0]
         raise ModelError(f"The tokenizer of '{name}' cannot be loaded: {cause}") from error

@@ -18,6 +18,8 @@ from sumkit.summarizing.options import SummarizerOptions
 
 # About one sentence. Given less, a model can only repeat it or invent.
 _FEWEST_TOKENS = 24
+# What a model that always reasons may write before its answer, or a quarter of its window if that is less.
+_REASONING_TOKENS = 4096
 
 
 class ModelWindow(Window):
@@ -77,11 +79,16 @@ class ModelBackend(ModelWindow, Backend):
         # A chat model's answer shares the window, so space is set aside at a rate that few scripts exceed.
         ceiling = checkpoint.window // 2 if is_chat else checkpoint.output_window - 1
         self._longest = lengths.apply(self._decoding, 4, ceiling).max_new_tokens
-        super().__init__(checkpoint, prompt, checkpoint.window - (self._longest if is_chat else 0))
+        needs_room = prompt.opens_reasoning and lengths.max_new_tokens is None
+        self._reasoning = min(_REASONING_TOKENS, checkpoint.window // 4) if needs_room else 0
+        reply_tokens = self._longest + self._reasoning if is_chat else 0
+        super().__init__(checkpoint, prompt, checkpoint.window - reply_tokens)
 
         # Lengths in words stand in the signature as words, because their tokens vary with the text.
         stated = replace(lengths, min_words=None, max_words=None).apply(self._decoding, 1, ceiling)
         parts = [f"model:{checkpoint.name}@{checkpoint.revision}", self._engine.signature, str(stated)]
+        if self._reasoning:
+            parts.append(f"reasoning_tokens:{self._reasoning}")
         if self._prompt.wording:
             parts.append(f"prompt:{hashlib.sha256(ascii(self._prompt.wording).encode()).hexdigest()[:8]}")
         self.signature = "|".join(parts)
@@ -94,7 +101,15 @@ class ModelBackend(ModelWindow, Backend):
     def write(self, passages: Sequence[Passage]) -> list[Draft]:
         self._warn_of_unknown_characters("".join(passage.text for passage in passages))
         requests = [self._request(text, query) for text, query in passages]
-        return [Draft(self._subwords.text(ids), ended) for ids, ended in self._engine.generate(requests)]
+        drafts = [Draft(self._prompt.answer(ids), ended) for ids, ended in self._engine.generate(requests)]
+        if unanswered := sum(not draft.text and not draft.finished for draft in drafts):
+            logging.getLogger("sumkit").warning(
+                "%s reached its token limit before it began an answer, so %d of the summaries are empty. "
+                "Raise `max_new_tokens`, which counts reasoning too.",
+                self._checkpoint.name,
+                unanswered,
+            )
+        return drafts
 
     def _warn_of_unknown_characters(self, text: str) -> None:
         if not self._has_warned and (unknown := self._subwords.unknown_characters(text)):
@@ -112,4 +127,5 @@ class ModelBackend(ModelWindow, Backend):
             raise InputError(f"An input of {len(ids):,} tokens is over the window of {self._window:,}.")
         tokens = len(ids) - self._overhead(query)
         decoding = self._lengths.apply(self._decoding, tokens / max(count_words(text), 1), self._longest)
+        decoding = replace(decoding, max_new_tokens=decoding.max_new_tokens + self._reasoning)
         return Request(ids, decoding if self._raw else self._lengths.relax(decoding, tokens))
