@@ -83,6 +83,7 @@ def _explain(cause: BaseException, status: int | None, has_not_begun: bool) -> t
     if status:
         return f"the hub answered with error {status}", "Try again later"
     if has_not_begun:
+        detail = "HF_HUB_OFFLINE is set" if type(cause).__name__ == "OfflineModeIsEnabled" else detail
         return f"it is not cached, and the Hugging Face hub cannot be reached ({detail})", "Connect once"
     if isinstance(cause, OSError) and cause.errno:
         return f"it cannot be stored ({detail})", "Set HF_HOME to a writable folder with free space"
