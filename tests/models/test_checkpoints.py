@@ -8,7 +8,7 @@ import pytest
 from published_forms import DOCUMENTS, summaries, take_weights, with_sentencepiece_only
 from tiny_models import edit_json, generated, texts_of
 
-from sumkit import Summarizer
+from sumkit import Summarizer, train_summarizer
 from sumkit.errors import InputError, MissingExtraError, ModelError
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.engine_choice import allows_gpu
@@ -49,6 +49,15 @@ def test_led_attends_globally_from_its_first_token(tiny):
 
     without = [generated(tiny("led"), document) for document in DOCUMENTS]
     assert summaries(tiny("led")) == list(map(expected, DOCUMENTS)) != without
+
+
+def test_led_is_trained_with_global_attention(tiny, pairs, tmp_path):
+    train_summarizer(pairs(40), model=str(tiny("led")), output=tmp_path / "led", max_steps=2)
+    name = "led.encoder.layers.0.self_attn.longformer_self_attn.value_global.bias"
+    before, after = (
+        safetensors.load_file(folder / "model.safetensors") for folder in (tiny("led"), tmp_path / "led")
+    )
+    assert not before[name].equal(after[name])
 
 
 @pytest.mark.parametrize("kind", ["bart", "llama"])

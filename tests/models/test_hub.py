@@ -13,6 +13,7 @@ from published_forms import summaries, take_weights, with_sentencepiece_only
 
 from sumkit import Filter, Summarizer
 from sumkit.errors import ModelError
+from sumkit.measures.bertscore import resolve
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.text.tokens import token_counter
 
@@ -92,6 +93,10 @@ def test_a_revision_pins_the_model_and_its_tokenizer(hub, build, tmp_path, prose
     assert hub.requests == asked
     with pytest.raises(ModelError, match="no revision 'v9'"):
         Checkpoint("team/model@v9")
+
+
+def test_bertscore_knows_a_pinned_models_layer():
+    assert resolve("roberta-large@v1", None, True)[:2] == ("FacebookAI/roberta-large@v1", 17)
 
 
 def test_safetensors_are_preferred(hub, tiny, tmp_path):

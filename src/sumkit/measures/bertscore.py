@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from sumkit.errors import InputError
+from sumkit.hub import split_revision
 from sumkit.jit import Floats
 from sumkit.measures.batch import Batch, Column
 from sumkit.measures.inputs import checked
@@ -130,7 +131,7 @@ class BertScore(Measure):
 
     @property
     def signature(self) -> str:
-        settings = {"model": f"{self.model}@{self.revision}", "layer": self.layer}
+        settings = {"model": f"{split_revision(self.model)[0]}@{self.revision}", "layer": self.layer}
         return signature(
             "bertscore", settings | {"idf": self.idf_references is not None, "rescale": self.rescale}
         )
@@ -165,7 +166,7 @@ def _columns(values: Floats) -> ScoreColumns:
 
 def resolve(model: PathLike, layer: int | None, rescale: bool) -> tuple[str, int, Floats]:
     """The model's full name, its layer, and the baselines of precision, recall and F1."""
-    name = os.fspath(model)
+    name, revision = split_revision(os.fspath(model))
     name = name if Path(name).is_dir() else _FULL_NAMES.get(name, name)
     check_number("layer", layer, at_least=1)
     if layer is None and name not in _LAYERS:
@@ -180,4 +181,5 @@ def resolve(model: PathLike, layer: int | None, rescale: bool) -> tuple[str, int
             f"BERTScore has no baseline to rescale '{name}' at layer {layer}. "
             f"Give `rescale=False`, or use {known}."
         )
-    return name, layer, np.array(_BASELINES[name, layer] if rescale else (0, 0, 0))
+    pinned = f"{name}@{revision}" if revision else name
+    return pinned, layer, np.array(_BASELINES[name, layer] if rescale else (0, 0, 0))

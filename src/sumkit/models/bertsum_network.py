@@ -7,7 +7,8 @@ from safetensors import SafetensorError
 
 from sumkit.errors import ModelError
 from sumkit.models.checkpoint import Checkpoint
-from sumkit.models.loading import load_model, torch
+from sumkit.models.libraries import torch
+from sumkit.models.loading import load_model
 
 HEAD_FILE = "bertsum.safetensors"
 # The paper's settings for the sentence Transformer.

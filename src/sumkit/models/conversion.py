@@ -76,7 +76,8 @@ def _remove_stale(home: Path, revision: str, target: Path) -> None:
 def _convert(checkpoint: Checkpoint, precision: str, target: Path) -> None:
     started = time.perf_counter()
     log.info("Converting %s to %s for this CPU. Later runs skip this step.", checkpoint.name, precision)
-    from sumkit.models.loading import load_generator, quietly
+    from sumkit.models.libraries import quietly
+    from sumkit.models.loading import load_generator
 
     model = load_generator(checkpoint, "float32")
     if checkpoint.is_encoder_decoder:

@@ -61,9 +61,9 @@ def model_inputs(ids: Sequence[Any], device: Any = None) -> dict[str, Any]:
     return {"input_ids": tokens, "attention_mask": mask.long()}
 
 
-def global_attention(model: Any, input_ids: Any) -> dict[str, Any]:
+def global_attention(checkpoint: Checkpoint, input_ids: Any) -> dict[str, Any]:
     """The further input that LED needs, in training too: its first token attends to all. Others need none."""
-    if model.config.model_type != "led":
+    if checkpoint.model_type != "led":
         return {}
     mask = torch.zeros_like(input_ids)
     mask[:, 0] = 1

@@ -8,7 +8,8 @@ from sumkit.errors import InputError
 from sumkit.jit import Ints
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.encoders import by_length, check_encoder, for_inference, model_inputs
-from sumkit.models.loading import load_model, torch, torch_device
+from sumkit.models.libraries import torch
+from sumkit.models.loading import load_model, torch_device
 
 
 class TokenVectors:

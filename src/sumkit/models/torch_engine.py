@@ -85,7 +85,7 @@ class TorchEngine:
             ids.append(row[:1] * before + row + row[-1:] * after)
             masks.append([0] * before + [1] * len(row) + [0] * after)
         tokens, mask = torch.tensor(ids, device=self._device), torch.tensor(masks, device=self._device)
-        return {"input_ids": tokens, "attention_mask": mask} | global_attention(self._model, tokens)
+        return {"input_ids": tokens, "attention_mask": mask} | global_attention(self._checkpoint, tokens)
 
     def _settings(self, decoding: Decoding) -> dict[str, Any]:
         checkpoint = self._checkpoint

@@ -9,6 +9,7 @@ from sumkit.errors import ModelError
 from sumkit.jobs.ragged import Example
 from sumkit.models.checkpoint import COPY_SUFFIX
 from sumkit.models.copy_model import IGNORED, check_can_copy, with_copy_head
+from sumkit.models.encoders import global_attention
 from sumkit.models.loading import load_generator, torch, transformers
 from sumkit.models.prompts import PrefixPrompt
 from sumkit.summarizing.backends.model import ModelWindow
@@ -71,9 +72,8 @@ class SummarizerMethod(Method, SummarizerSettings):
         return [] if self.copy == "none" else [(list(model.copy_head.parameters()), _HEAD_SPEED)]
 
     def losses(self, model: Any, batch: Batch) -> Losses:
-        output = model(
-            **{name: batch[name] for name in ("input_ids", "attention_mask", "labels")}, use_cache=False
-        )
+        inputs = {name: batch[name] for name in ("input_ids", "attention_mask", "labels")}
+        output = model(**inputs, **global_attention(self.checkpoint, batch["input_ids"]), use_cache=False)
         is_real = batch["labels"] != IGNORED
         tokens = is_real.sum()
         nll = output.loss * tokens
