@@ -8,7 +8,7 @@ from typing import IO
 from sumkit.documents.decoding import MAX_TEXT_SIZE, decode, open_bytes
 from sumkit.documents.html_text import html_text
 from sumkit.documents.paths import suffix_of
-from sumkit.documents.pdf_text import pdf_text
+from sumkit.documents.pdf.reading import pdf_text
 from sumkit.documents.word_text import word_text
 from sumkit.errors import InputError
 
@@ -26,7 +26,7 @@ def read_document(path: str | os.PathLike[str]) -> str:
         with open_bytes(Path(path)) as file:
             data = _read_within_limit(file, name)
     if data.startswith(b"%PDF-") or (data and suffix_of(path) == ".pdf"):
-        text = pdf_text(data, name)
+        text: str = pdf_text(data, name)
     elif data and suffix_of(path) == ".docx":
         text = word_text(data, name)
     elif suffix_of(path) in (".html", ".htm"):
