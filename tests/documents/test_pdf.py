@@ -269,6 +269,28 @@ def test_line_numbers_go(x, every):
     assert pdf.read() == " ".join([PROSE] * 4)
 
 
+def test_a_single_printed_page_loses_the_margins_of_its_browser():
+    pdf = Sheet()
+    pdf.put(25, 22, "3/4/24, 9:15 AM", 8)
+    pdf.column(72, 100, textwrap.wrap(PROSE, 80))
+    pdf.put(25, 826, "example.org/water", 8)
+    pdf.put(560, 826, "1/1", 8)
+    assert pdf.read() == PROSE
+
+
+def test_slides_keep_a_repeated_title():
+    pdf = Sheet(format=(720, 405))
+    for number, item in enumerate(["pumps", "pipes", "cranes"], 1):
+        if number > 1:
+            pdf.add_page()
+        pdf.scan()
+        pdf.put(40, 50, "What we need", 30)
+        pdf.column(40, 130, [f"- More {item}", f"- Better {item}"], 26, size=20)
+        pdf.put(680, 390, str(number), 10)
+    text = pdf.read()
+    assert text.count("# What we need\n\n- More") == 3 and not text.unread and not re.search(r"\d", text)
+
+
 def test_paragraph_numbers_stay():
     pdf, y = Sheet(), 150
     for number in range(1, 6):

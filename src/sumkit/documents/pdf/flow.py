@@ -82,7 +82,11 @@ def _continuation(blocks: list[Block], index: int, taken: list[bool], body: Body
             must_move &= other.kind == "table" and same_size(first.size, last.size)  # perhaps equations
             continue
         has_moved = other.page != block.page or first.baseline < last.baseline
-        if other.kind == "text" and (has_moved or not must_move) and _runs_on(block, other, later > index + 1):
+        if (
+            other.kind == "text"
+            and (has_moved or not must_move)
+            and _runs_on(block, other, later > index + 1)
+        ):
             return later
         if not _is_interruption(block, other):
             return None

@@ -10,6 +10,7 @@ from itertools import pairwise
 from sumkit.documents.pdf.layout import Cell, Line, Page, ends_sentence, merged
 
 # Shares of the page, from its edge.
+_RIM = 0.05
 _OUTER_ZONE = 0.1
 _INNER_ZONE = 0.2
 
@@ -54,9 +55,9 @@ def remove_running_text(pages: list[Page], body_size: float) -> None:
 
     is_alone = sum(bool(page.lines) for page in pages) == 1
     running = {item for item in candidates if recurs(item) or _is_page_number(item, is_alone)}
-    if is_alone:  # Nothing recurs, but small print beside the page number is no body text.
+    if is_alone:  # Nothing recurs, but small print beside or opposite the page number is no body text.
         groups = {item.group for item in running}
-        running |= {item for item in candidates if item.group in groups}
+        running |= {item for item in candidates if item.group in groups or (groups and _is_at_rim(item))}
         running = {item for item in running if item.cell.size < 0.95 * body_size or _is_label(item)}
     # A header that names the section changes, but it stands where the others do.
     everyone = Counter((item.slot, item.cell.size) for item in candidates)
@@ -158,6 +159,10 @@ def _far_ends(line: Line) -> list[Cell]:
         return line
     pairs = (line[0], line[1].left - line[0].right), (line[-1], line[-1].left - line[-2].right)
     return [cell for cell, gap in pairs if gap > 3 * cell.size]
+
+
+def _is_at_rim(candidate: _Candidate) -> bool:
+    return candidate.slot[1] * _SLOT < _RIM * candidate.page.height
 
 
 def _is_label(candidate: _Candidate) -> bool:
