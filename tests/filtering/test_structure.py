@@ -224,20 +224,22 @@ def test_a_word_before_a_colon_does_not_hide_the_speaker():
 
 def test_a_question_brings_its_brief_reply():
     replies = {"ship on Friday": "Yes", "delete the database": "No", "warn users": "Yes", "sell it": "No"}
-    turns = {f"Should we {own}?": f"Ann: Should we {own}?\nBob: {reply}." for own, reply in replies.items()}
+    turns = {
+        f"Should we {deed}?": f"Ann: Should we {deed}?\nBob: {reply}." for deed, reply in replies.items()
+    }
     text = "\n".join(turns.values())
     assert turns["Should we delete the database?"] in select(text, 10, query="the database").text
     kept = select(text, len(text.split()) - 2).text
-    assert sum(question in kept for question in turns) == sum(own in kept for own in turns.values()) == 3
+    assert sum(question in kept for question in turns) == sum(turn in kept for turn in turns.values()) == 3
 
 
 @pytest.mark.parametrize("mark", [".", ":"])
 def test_an_answer_brings_its_question(mark):
     made = samples.sentences(20)
-    answers = ["No.", "Yes.", *(f"Yes, and {own.lower()}" for own in made[10:14]), *made[14:18]]
+    answers = ["No.", "Yes.", *(f"Yes, and {said.lower()}" for said in made[10:14]), *made[14:18]]
     pairs = [
-        f"Q{mark} Is it true that {own[:-1].lower()}?\nA{mark} {answer}"
-        for own, answer in zip(made, answers, strict=False)
+        f"Q{mark} Is it true that {said[:-1].lower()}?\nA{mark} {answer}"
+        for said, answer in zip(made, answers, strict=False)
     ]
     text = "\n".join(pairs)
     extract = Summarizer("extractive").summarize(text).text
@@ -249,7 +251,7 @@ def test_a_hearing_keeps_its_speakers():
     text, speakers = samples.transcript("    Mr. {name}. ")
     text = re.sub("Ana Ruiz|Ben|Project Lead", lambda name: name[0].upper(), text)
     for kept in every_selection(text, step=150):
-        for sentence in (own for own in speakers if own in kept):
+        for sentence in (said for said in speakers if said in kept):
             assert (
                 re.findall(r"Mr\. ([A-Z ]+)", kept[: kept.index(sentence)])[-1] == speakers[sentence].upper()
             )

@@ -23,6 +23,9 @@ def sentences_of(text, language=None):
         "it broke. |i left. |mr. lee stayed.",
         "Write to jo.Smith@example.com or call System.IO.File now. |See https://example.com/a.Html today.",
         "Er kam am 3. Oktober an. |Im 19. Jahrhundert war z. B. Tee teuer.",
+        "Dr. Beispiel leitet lt. Plan die Arbeiten. |Am 3. März bzw. 4. April ist zu.",
+        "Gem. Vertrag zahlt die Fa. Roth 3 Tsd. Euro einschl. Wasser u. Strom bzgl. Halle 2. |Das reicht.",
+        "It opened on April 4. |Police came. |The hall is a gem. |It took 5 s. |Nobody minded.",
         "I am 30. |Bob is 31.",
         "Dr. Lee met J. A. Park in the U.S. on Jan. 5. |It took 5 ms. |Nobody minded.",
         'She said, "Stop." |He did.[2] |"Why?" he asked.',
@@ -48,6 +51,7 @@ def test_language_decides_ordinals():
     text = "Sie wurde 2. Siegerin. Er nicht."
     assert sentences_of(text, "de-AT") == ["Sie wurde 2. Siegerin.", "Er nicht."]
     assert len(sentences_of(text, "en")) == 3
+    assert len(sentences_of("Die Preise stehen fest, s. Anlage B dazu. Er zahlt.", "de")) == 2
     with pytest.raises(SumkitError, match="language code"):
         sentences_of(text, "German")
 

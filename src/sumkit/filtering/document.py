@@ -17,6 +17,8 @@ GOVERNOR, BEFORE, AFTER = range(3)
 # What parts a unit from the one before it.
 SAME_LINE, NEW_LINE, NEW_PARAGRAPH = range(3)
 
+# In characters: a piece of a cut sentence, and how far past its length one may go to reach a space.
+LONGEST_PIECE = 160
 _LONGEST_WORD = 40
 
 
@@ -81,34 +83,43 @@ class Document:
         """A rough token count for each unit, the same for every tokenizer."""
         return _sizes(self.texts.kinds, self.units.starts, self.units.ends)
 
-    def cut(self, piece_lengths: Ints) -> "Document":
-        """Cut each unit with a length above 0 into pieces of about that many characters, between words."""
+    def cut(self, piece_lengths: Ints, from_start: Bools | None = None) -> "Document":
+        """Cut each unit with a length above 0 into pieces of about that many characters, between words.
+
+        Of the units marked `from_start`, a piece requires the one before, so that none loses its "not".
+        """
         openings = np.zeros(len(self.text), np.bool_)
         _mark_pieces(self.texts.kinds, self.units.starts, self.units.ends, piece_lengths, openings)
+        return self.split_at(openings, np.zeros(len(self), np.bool_) if from_start is None else from_start)
+
+    def split_at(self, openings: Bools, from_start: Bools) -> "Document":
+        """The document whose units open at the marked characters, which include all present openings."""
         pieces = spans_opening_at(self.texts, openings)
         firsts = pieces.grouped_by(self.units)
-        origins = np.repeat(np.arange(len(self)), np.diff(firsts))
-        requires = np.where(self.requires >= 0, firsts[self.requires], -1)[origins]
-        requires[:, BEFORE:] = np.where(piece_lengths[origins, None] > 0, -1, requires[:, BEFORE:])
-        requires[:, BEFORE][piece_lengths[self.requires[origins, BEFORE]] > 0] = -1
-        return Document(
-            self.texts,
-            self.words,
-            pieces,
-            self.roles[origins],
-            requires,
-            self.emphasis[origins],
-            firsts[self.parts],
-            self.speakers,
-            self.headings,
+        counts = np.diff(firsts)
+        origins = np.repeat(np.arange(len(self)), counts)
+        # What required a unit now requires all of it, or its first piece if the pieces are independent.
+        targets = np.where(from_start, firsts[1:] - 1, firsts[:-1])
+        requires = np.where(self.requires >= 0, targets[self.requires], -1)
+        is_scattered = (counts > 1) & ~from_start
+        requires[is_scattered, BEFORE:] = -1
+        requires[is_scattered[self.requires[:, BEFORE]], BEFORE] = -1
+        requires = requires[origins]
+        continues = np.flatnonzero(from_start[origins[1:]] & (origins[1:] == origins[:-1]))
+        requires[continues + 1, BEFORE], requires[continues, AFTER] = continues, -1
+        return replace(
+            self,
+            units=pieces,
+            roles=self.roles[origins],
+            requires=requires,
+            emphasis=self.emphasis[origins],
+            parts=firsts[self.parts],
         )
 
     def without_neighbours(self) -> "Document":
-        """The document in which a unit requires only what governs it."""
-        return replace(self, requires=np.where(np.arange(3) == GOVERNOR, self.requires, -1))
-
-    def without_structure(self) -> "Document":
-        return replace(self, roles=self.roles * 0, requires=np.full_like(self.requires, -1))
+        """The document in which a unit requires only what governs it, and a brace its closer."""
+        stays = (np.arange(3) == GOVERNOR) | ~self.is_content[self.requires]
+        return replace(self, requires=np.where(stays, self.requires, -1))
 
 
 @kernel
@@ -126,7 +137,7 @@ def _breaks(kinds: Ints, starts: Ints, ends: Ints) -> Ints:
 def _sizes(kinds: Ints, starts: Ints, ends: Ints) -> Ints:
     sizes = np.empty(len(starts), np.int64)
     for unit in range(len(starts)):
-        tenths = 10
+        tenths = 10  # one token, then 0.6 for a blank, 0.8 for a sign or ideograph, and 0.1 for a letter
         for i in range(starts[unit], ends[unit]):
             tenths += 6 if kinds[i] <= NEWLINE else 8 if kinds[i] >= UNSPACED else 1
         sizes[unit] = tenths // 10

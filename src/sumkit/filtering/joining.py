@@ -8,7 +8,7 @@ import numpy as np
 from sumkit.filtering.document import GOVERNOR, NEW_LINE, NEW_PARAGRAPH, Document
 from sumkit.filtering.outline import WHOLE
 
-_DEEPEST_INDENT = 40
+_DEEPEST_INDENT = 120  # characters
 
 
 class Joiner:
@@ -33,7 +33,9 @@ class Joiner:
         # Quoted text stays on the line of its quote marks.
         breaks *= not 0 <= self._quote_marks[right] <= left
         separator = self._newline * breaks or " "
-        indent = self._indent(right) if breaks and (self._gap or self._whole[right]) else ""
+        indent = (
+            self._indent(right) if breaks and (self._gap or self._whole[right] or self._whole[left]) else ""
+        )
         if not self._gap:
             return separator + indent
         return (separator if self._whole[left] else " ") + self._gap + separator + indent

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sumkit.errors import InputError
-from sumkit.filtering.packing import Packed, Packer
+from sumkit.filtering.packing import KeptText, Packer
 from sumkit.filtering.scorers import Ranking
 from sumkit.jit import Floats, Ints, kernel
 
@@ -32,7 +32,7 @@ class Knapsack:
 class KnapsackPacker(Packer):
     """Headings, labels and gap marks have no weight of their own: the capacity shrinks until they fit."""
 
-    def _search(self, ranking: Ranking, least: Packed, budget: int) -> Packed:
+    def _search(self, ranking: Ranking, least: KeptText, budget: int) -> KeptText:
         units = np.setdiff1d(ranking.order, least.units)
         weights = np.maximum(np.array(self._count_each(units.tolist()), np.int64), 1)
         values = ranking.scores[units] * (weights if ranking.per_token else 1)

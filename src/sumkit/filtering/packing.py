@@ -1,6 +1,5 @@
 """Taking ranked units until the budget is spent. The budget is checked on the final text itself."""
 
-from bisect import bisect
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from sumkit.filtering.document import SAME_LINE, Document, missing_for
 from sumkit.filtering.joining import Joiner
 from sumkit.filtering.outline import WHOLE
 from sumkit.filtering.scorers import Ranking
+from sumkit.filtering.unit_set import UnitSet
 from sumkit.jit import Ints
 from sumkit.text.tokens import TokenCounter
 
@@ -18,9 +18,19 @@ _FEWEST_FILLER_WORDS = 5
 # How far down the ranking to look for something that fits the last of the room.
 _MOST_MISSES = 25
 _LONGEST_CHAIN = 500
+_MOST_ATTEMPTS = 40
+# In characters. A longer text is counted in parts, since encoding takes hundreds of bytes a token.
+_LONG_TEXT = 500_000
+# Room this small is not worth a second attempt: some tokens, and a fiftieth of the budget.
+_SPARE_TOKENS, _SPARE_PART = 4, 50
+# Sizes are rough, so a unit that only just seems too large is counted all the same.
+_SIZE_ERROR, _FIRST_UNIT_SLACK, _SLACK = 1.3, 20, 3
+# The share of the room for which upcoming units are counted in advance.
+_COUNT_AHEAD = 0.9
+_MOST_COUNTED_AHEAD = 2000
 
 
-class Packed(NamedTuple):
+class KeptText(NamedTuple):
     units: list[int]
     text: str
     tokens: int
@@ -38,7 +48,7 @@ class Packer:
         self._counted_size = self._counted_tokens = 20  # their ratio calibrates the rough sizes
         self._found = np.empty(len(document), np.int64)
 
-    def pack(self, ranking: Ranking, pinned: Ints, budget: int) -> Packed:
+    def pack(self, ranking: Ranking, pinned: Ints, budget: int) -> KeptText:
         required = self._with_requirements(pinned)
         least = self._measure(required)
         if least.tokens > budget and required:
@@ -49,10 +59,10 @@ class Packer:
             )
         return self._search(ranking, least, budget)
 
-    def _search(self, ranking: Ranking, least: Packed, budget: int) -> Packed:
+    def _search(self, ranking: Ranking, least: KeptText, budget: int) -> KeptText:
         best, allowance = least, budget
         # Parts counted apart may add up to more or less than the whole, so correct by the difference.
-        for attempt in range(1, 40):
+        for attempt in range(1, _MOST_ATTEMPTS):
             units, expected = self._fill(ranking, least.units, least.tokens, allowance)
             packed = best if units == best.units else self._measure(units)
             if packed.tokens > budget:
@@ -61,14 +71,15 @@ class Packer:
                 allowance = min(expected - attempt, expected * budget // packed.tokens)
                 continue
             best = packed
-            if attempt > 1 or expected - packed.tokens <= 4 + budget // 50:
+            if attempt > 1 or expected - packed.tokens <= _SPARE_TOKENS + budget // _SPARE_PART:
                 break
             allowance = budget * expected // max(packed.tokens, 1)
         return best
 
-    def _measure(self, units: list[int]) -> Packed:
+    def _measure(self, units: list[int]) -> KeptText:
         text = self._joiner.join(units)
-        return Packed(units, text, self._counter(text) if text else 0)
+        count = self._counter.count_long if len(text) > _LONG_TEXT else self._counter
+        return KeptText(units, text, count(text) if text else 0)
 
     def _with_requirements(self, units: Ints) -> list[int]:
         kept = np.zeros(len(self._document), np.bool_)
@@ -82,18 +93,17 @@ class Packer:
         self, ranking: Ranking, required: list[int], spent: int, allowance: int
     ) -> tuple[list[int], int]:
         """The units taken, in the document's order, and their expected count."""
-        requires, chosen, order = self._document.requires, list(required), ranking.order
-        kept = np.zeros(len(requires), np.bool_)
-        kept[chosen] = True
-        misses = 0
+        requires, order = self._document.requires, ranking.order
+        chosen = UnitSet(len(requires), required)
+        kept, misses = chosen.mask, 0
         for place, unit in enumerate(order.tolist()):
             room = allowance - spent
             if room <= 0 or misses > _MOST_MISSES:
                 break
-            if kept[unit] or (misses and chosen and self._scraps[unit]):
+            if kept[unit] or (misses and chosen.count and self._scraps[unit]):
                 continue
-            # Sizes are rough, so a unit that only just seems too large is counted all the same.
-            plausible = (1.3 * room + (20 if not chosen else 0 if misses else 3)) / self._rate
+            slack = _FIRST_UNIT_SLACK if not chosen.count else 0 if misses else _SLACK
+            plausible = (_SIZE_ERROR * room + slack) / self._rate
             size = self._sizes[unit]
             if size <= plausible:
                 group = self._found[
@@ -106,17 +116,15 @@ class Packer:
                 cost = sum([self._insert(chosen, member) for member in group])
                 if cost <= room:
                     spent += cost
-                    for member in group:  # quicker than indexing by so short a list
-                        kept[member] = True
                     continue
                 for member in group:
-                    del chosen[bisect(chosen, member) - 1]
+                    chosen.remove(member)
             # A block that could never fit is no reason to stop, or to call the room nearly full.
             could_fit = size * self._rate <= allowance
             if spent >= ranking.enough * allowance and (could_fit or not self._document.roles[unit] & WHOLE):
                 break
             misses += could_fit
-        return chosen, spent
+        return kept.nonzero()[0].tolist(), spent
 
     @property
     def _rate(self) -> float:
@@ -125,9 +133,13 @@ class Packer:
     def _count(self, group: list[int], upcoming: Ints, room: int) -> None:
         """Count `group`, and in the same call the upcoming units that are likely to fit too."""
         document = self._document
-        upcoming = upcoming[:room]
-        likely = upcoming[: document.sizes[upcoming].cumsum().searchsorted(0.9 * room / self._rate)]
-        wanted = {*group, *likely.tolist(), *document.requires[likely].ravel().tolist()} - {-1}
+        upcoming = upcoming[: min(room, _MOST_COUNTED_AHEAD)]
+        likely = upcoming[: document.sizes[upcoming].cumsum().searchsorted(_COUNT_AHEAD * room / self._rate)]
+        wanted, further = {*group, -1}, set(likely.tolist())
+        while further:
+            wanted |= further
+            further = set(document.requires[list(further)].ravel().tolist()) - wanted
+        wanted.remove(-1)
         units = [unit for unit in wanted if unit not in self._costs]
         counts = self._count_each(units)
         self._costs.update(zip(units, counts, strict=True))
@@ -139,15 +151,15 @@ class Packer:
         texts = [" " * self._follows_a_space[unit] + self._joiner.unit(unit) for unit in units]
         return self._counter.count_many(texts)
 
-    def _insert(self, chosen: list[int], unit: int) -> int:
-        """Add `unit` to the ordered `chosen`, and give the tokens that this adds."""
-        place = bisect(chosen, unit)
+    def _insert(self, chosen: UnitSet, unit: int) -> int:
+        """Add `unit` to `chosen`, and give the tokens that this adds."""
+        before, after = chosen.around(unit)
         cost, joint, between = self._costs[unit], self._counter.count_joint, self._joiner.between
-        if place:
-            cost += joint(between(chosen[place - 1], unit))
-        if place < len(chosen):
-            cost += joint(between(unit, chosen[place]))
-        if 0 < place < len(chosen):
-            cost -= joint(between(chosen[place - 1], chosen[place]))
-        chosen.insert(place, unit)
+        if before >= 0:
+            cost += joint(between(before, unit))
+        if after >= 0:
+            cost += joint(between(unit, after))
+        if before >= 0 and after >= 0:
+            cost -= joint(between(before, after))
+        chosen.add(unit)
         return cost

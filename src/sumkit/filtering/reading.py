@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from sumkit.filtering.document import AFTER, BEFORE, GOVERNOR, Document
+from sumkit.filtering.document import AFTER, BEFORE, GOVERNOR, LONGEST_PIECE, Document
 from sumkit.filtering.formats import read_outline
 from sumkit.filtering.outline import CONTEXT, WHOLE, Outline
 from sumkit.filtering.references import open_with_yes_or_no, refer_back
@@ -16,7 +16,8 @@ from sumkit.text.characters import CLOSER, SPACE, STOP, WIDE_STOP
 from sumkit.text.sentences import sentence_openings, spans_opening_at
 
 # A "sentence" past this many characters is text without punctuation, and is cut into pieces.
-_RUN_ON, _PIECE = 1500, 160
+_RUN_ON = 1500
+# Subtitles without punctuation are grouped this many cues at a time.
 _CUES_A_SENTENCE = 6
 _MOST_REPLY_WORDS = 3
 
@@ -72,8 +73,11 @@ def _build(text: str, outline: Outline, part_starts: list[int], language: str | 
     headings = {start - 1: title for start, title in outline.headings.items()}
     document = Document(texts, words.stemmed(), units, roles, requires, emphasis, parts, speakers, headings)
     _link_neighbours(document, words, outline)
+    if outline.closers:
+        openers, closers = units.starts.searchsorted(np.array(outline.closers).T - 1)
+        requires[openers, AFTER] = closers
     run_on = (units.ends - units.starts > _RUN_ON) & (roles == 0)
-    return document.cut(run_on * _PIECE) if run_on.any() else document
+    return document.cut(run_on * LONGEST_PIECE) if run_on.any() else document
 
 
 def _triples(rows: list[tuple[int, int, int]]) -> Ints:
@@ -103,7 +107,7 @@ def _link_neighbours(document: Document, words: Words, outline: Outline) -> None
     together = headings[earlier] == headings[later]  # a heading in between makes a fresh start
     leans &= together & (roles[later] & WHOLE == 0)
     endings = texts.chars[units.ends[earlier] - 1]
-    announces = together & (endings == ord(":"))
+    announces = together & (endings == ord(":")) & (roles[earlier] & WHOLE == 0)
     labels = np.cumsum(roles == CONTEXT)
     same_turn = labels[earlier] == labels[later]
     replies = together & ((endings == ord("?")) | (endings == ord("？")))

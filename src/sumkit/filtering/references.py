@@ -64,6 +64,6 @@ def _hashed(openers: str, phrases: str = "") -> Ints:
 @kernel
 def _hash_phrase(hashes: Ints) -> np.uint64:
     phrase = np.uint64(0)
-    for own in hashes:
-        phrase = hash_pair(phrase, own)
+    for word in hashes:
+        phrase = hash_pair(phrase, word)
     return phrase

@@ -15,6 +15,7 @@ ABBREVIATION = 2  # ends one only before a STARTER: "Inc."
 NUMBERING = 4  # does not end one before a number: "No."
 STARTER = 8  # capitalized only at the start of a sentence
 BESIDE_ORDINAL = 16  # shows that the number next to it is an ordinal: "am 3.", "3. Oktober"
+AFTER_ORDINAL = 32  # the same, but only of the number before it, since English has "April 4."
 LOWER_CASED = 8  # how far the flags are shifted for a word's spelling in all-lower-case text
 
 # Where a stop after a short number usually makes an ordinal.
@@ -38,14 +39,18 @@ _WORDS = {
             Other""",
     },
     "de": {
-        TITLE: "Hr Hrn Frl bzw vgl sog ggf inkl evtl zzgl bspw geb gest Dipl Ing z.B d.h",
-        ABBREVIATION: "usw Chr Jh Jhd Mio Mrd Str Okt Dez Hrsg lat griech engl franz insb",
-        NUMBERING: "Nr Abs Abb Bd Kap Ziff",
+        TITLE: """Hr Hrn Frl bzw vgl sog ggf inkl evtl zzgl bspw geb gest Dipl Ing z.B d.h lt bzgl einschl
+            exkl ggü abzgl zzt allg ehem eigtl entspr mtl tägl zw urspr vorauss gesetzl ausschl i.d.R i.V.m
+            u.U z.T o.g""",
+        ABBREVIATION: """usw Chr Jh Jhd Mio Mrd Str Okt Dez Hrsg lat griech engl franz insb gem u Tsd Std Stk
+            Pkt Fa Abt Aufl MwSt USt Bhf Verf österr Kfm Anm Bsp Az insges zus""",
+        NUMBERING: "Nr Abs Abb Bd Kap Ziff Anl Rn Buchst",
         STARTER: """Der Die Das Ein Eine Er Sie Es Wir Ich Im Am Auch Aber Doch Und Dann Danach Dabei Damit
             Daher Diese Dieser Dieses Nach Bei Mit Von Für Als Wenn Seit Zu Um Aus Auf Sein Seine Ihr Ihre
             Man""",
         BESIDE_ORDINAL: """im vom zum zur beim dem den der des das seinem seinen ihrem ihren Januar Jänner
             Februar März Mai Juni Juli Oktober Dezember Jahrhundert Jahrhunderts Jahrtausend""",
+        AFTER_ORDINAL: "April August September November",
     },
     "fr": {
         TITLE: "MM Mme Mmes Mlle Mgr Pr Ste",

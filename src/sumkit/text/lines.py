@@ -5,6 +5,10 @@ from sumkit.text.characters import BULLET, CLOSER, DIGIT, LOWER, NEWLINE, SPACE,
 
 _NARROWEST_WRAP, _WIDEST_WRAP = 20, 160
 _LONGEST_WORD = 25
+_FULL_LINE = 0.8  # of the paragraph's width
+_WIDE_WRAP = 50  # at this width, a short paragraph that ends in a stop is prose without further signs
+_MOST_MARKER_DIGITS = 3
+_LETTERED = 1000  # added to a marker's letter, which keeps it apart from any number
 
 
 @kernel
@@ -42,11 +46,11 @@ def item_marker(chars: Ints, kinds: Ints, start: int, end: int) -> tuple[int, in
     after_bullet, number = position, 0
     position += position < end and chars[position] == ord("(")
     first = position
-    while position < min(end, first + 3) and kinds[position] == DIGIT:
-        number = 10 * number + (chars[position] & 15)
+    while position < min(end, first + _MOST_MARKER_DIGITS) and kinds[position] == DIGIT:
+        number = 10 * number + (chars[position] & 15)  # a digit's value is its low four bits
         position += 1
     if position == first and position < end and ord("a") <= chars[position] <= ord("z"):
-        number = 1000 + chars[position]
+        number = _LETTERED + chars[position]
         position += 1
     counter_end = position
     position += position < end and chars[position] == ord(".")
@@ -69,7 +73,7 @@ def _is_full(kinds: Ints, length: int, following: int, end: int, width: int) -> 
     word = 0
     while following + word < end and word < _LONGEST_WORD and kinds[following + word] > NEWLINE:
         word += 1
-    return length + 1 + word > 0.8 * width
+    return length + 1 + word > _FULL_LINE * width
 
 
 @kernel
@@ -99,7 +103,9 @@ def survey_paragraph(chars: Ints, kinds: Ints, start: int, end: int) -> tuple[in
         has_stop |= kinds[i] == WIDE_STOP or (
             kinds[i] == STOP and kinds[i + 1] <= NEWLINE and kinds[i - 2] != STOP
         )
-    prose = (has_stop and 4 * continued >= max(unfinished, 1)) or (closed and unfinished <= 2 and width >= 50)
+    prose = (has_stop and 4 * continued >= max(unfinished, 1)) or (
+        closed and unfinished <= 2 and width >= _WIDE_WRAP
+    )
     return last, width if prose and 2 * full >= unfinished else 0
 
 

@@ -19,12 +19,23 @@ from sumkit.text.characters import (
     WIDE_STOP,
 )
 from sumkit.text.hashing import hash_span
-from sumkit.text.lexicon import ABBREVIATION, BESIDE_ORDINAL, LOWER_CASED, NUMBERING, STARTER, TITLE
+from sumkit.text.lexicon import (
+    ABBREVIATION,
+    AFTER_ORDINAL,
+    BESIDE_ORDINAL,
+    LOWER_CASED,
+    NUMBERING,
+    STARTER,
+    TITLE,
+)
 from sumkit.text.lines import skip_blanks
 
 _DOT, _COMMA = ord("."), ord(",")
 # Bounds every look around a stop, so that no input takes quadratic time.
 _REACH = 40
+_CASE_SAMPLE = 20_000  # characters
+_LOWER_CASE_BIT = 32  # of an ASCII letter
+_MOST_OPENING_MARKS = 4  # quotes and brackets before a sentence's first word
 
 
 class Clues(NamedTuple):
@@ -40,7 +51,7 @@ class Clues(NamedTuple):
 def is_cased(kinds: Ints, start: int, end: int) -> bool:
     """Whether the text starts its sentences with capitals, judging by its first few hundred."""
     upper, lower, expecting = 0, 0, True
-    for i in range(start, min(end, start + 20_000)):
+    for i in range(start, min(end, start + _CASE_SAMPLE)):
         if expecting and LOWER <= kinds[i] <= UPPER:
             upper += kinds[i] == UPPER
             lower += kinds[i] == LOWER
@@ -134,7 +145,9 @@ def judge_stop(chars: Ints, kinds: Ints, start: int, stop: int, end: int, clues:
         tail += tail + 2 < end and kinds[tail + 1] <= NEWLINE and kinds[tail + 2] == UPPER
 
     following = first = skip_blanks(kinds, tail, end)
-    while first < min(end - 1, following + 4) and (kinds[first] >= CLOSER or kinds[first] <= NEWLINE):
+    while first < min(end - 1, following + _MOST_OPENING_MARKS) and (
+        kinds[first] >= CLOSER or kinds[first] <= NEWLINE
+    ):
         first += 1
     next_end = first
     while next_end < min(end, first + _REACH) and LOWER <= kinds[next_end] <= MARK:
@@ -166,13 +179,16 @@ def judge_stop(chars: Ints, kinds: Ints, start: int, stop: int, end: int, clues:
         )
         letter = alphabetic and word_end - word == 1 and free and not detached
         if letter and kinds[word] == LOWER and clues.cased and not is_initial:
-            flags |= NUMBERING
+            # German "s. Anlage" goes on, but "It took 5 s. Nobody minded." does not.
+            is_unit = word - 2 >= start and kinds[word - 2] == DIGIT
+            flags |= ABBREVIATION if clues.ordinals and not is_unit else NUMBERING
         elif letter or (alphabetic and longest <= 2 and word_end - word > longest):
             flags |= ABBREVIATION
         elif kinds[word] == DIGIT and longest <= 2 and free and not detached:
             cue_end = max(start, word - 1)
             cue = _flags(chars, _word_before(chars, kinds, start, cue_end)[0], cue_end, clues)
-            if clues.ordinals or (cue | next_flags) & BESIDE_ORDINAL or _is_day(chars, start, word):
+            has_cue = (cue | next_flags) & BESIDE_ORDINAL or next_flags & AFTER_ORDINAL
+            if clues.ordinals or has_cue or _is_day(chars, start, word):
                 flags |= ABBREVIATION
         if flags & ABBREVIATION:
             return tail, starter
@@ -185,8 +201,8 @@ def judge_stop(chars: Ints, kinds: Ints, start: int, stop: int, end: int, clues:
 def _is_day(chars: Ints, start: int, number: int) -> bool:
     """German "am 3.". The word is not in the lexicon, since "I am 30." is no ordinal."""
     before = number - 3
-    if before < start or chars[before] | 32 != ord("a") or chars[before + 1] != ord("m"):
+    if before < start or chars[before] | _LOWER_CASE_BIT != ord("a") or chars[before + 1] != ord("m"):
         return False
     return before == start or (
-        chars[before - 1] <= ord(" ") and chars[max(start, before - 2)] | 32 != ord("i")
+        chars[before - 1] <= ord(" ") and chars[max(start, before - 2)] | _LOWER_CASE_BIT != ord("i")
     )

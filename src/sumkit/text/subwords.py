@@ -44,7 +44,9 @@ class Subwords:
         return self._plain.encode(text, add_special_tokens=False).ids
 
     def plain_many(self, texts: Sequence[str]) -> list[list[int]]:
-        return [own.ids for own in self._plain.encode_batch_fast(list(texts), add_special_tokens=False)]
+        return [
+            encoding.ids for encoding in self._plain.encode_batch_fast(list(texts), add_special_tokens=False)
+        ]
 
     def openings(self, texts: Sequence[str], room: int, offsets: bool = False) -> list[Encoding]:
         """Each text's tokens: all, or more than `room`. Little more of a long text is read than must be."""
@@ -99,8 +101,10 @@ class Subwords:
         """Those that the vocabulary cannot spell, and that a model therefore neither reads nor writes."""
         if self.is_byte_level:
             return []
-        visible = [own for own in dict.fromkeys(text) if unicodedata.category(own)[0] in "LNS"]
-        return [own for own, ids in zip(visible, self.plain_many(visible), strict=True) if not self.text(ids)]
+        visible = [char for char in dict.fromkeys(text) if unicodedata.category(char)[0] in "LNS"]
+        return [
+            char for char, ids in zip(visible, self.plain_many(visible), strict=True) if not self.text(ids)
+        ]
 
     @cached_property
     def _reading_controls(self) -> Tokenizer:

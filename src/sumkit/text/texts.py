@@ -41,7 +41,7 @@ class Spans:
 
     def local(self, texts: Texts, index: int) -> list[tuple[int, int]]:
         """The spans of one text, as positions in that string."""
-        own, origin = slice(self.offsets[index], self.offsets[index + 1]), texts.offsets[index]
+        spans, origin = slice(self.offsets[index], self.offsets[index + 1]), texts.offsets[index]
         return list(
-            zip((self.starts[own] - origin).tolist(), (self.ends[own] - origin).tolist(), strict=True)
+            zip((self.starts[spans] - origin).tolist(), (self.ends[spans] - origin).tolist(), strict=True)
         )

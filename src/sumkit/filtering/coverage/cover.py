@@ -14,6 +14,8 @@ _LONGEST_CHAIN = 64
 _LARGEST_REPLY = 5
 # A heading or label serves later sentences too. At full cost, it would keep the choice out of new sections.
 _CONTEXT_SHARE = 0.4
+# What was worth saying in several places ranks within this share of the document's tokens.
+_LATEST_ECHO = 0.5
 
 
 def rank_by_coverage(
@@ -28,7 +30,7 @@ def rank_by_coverage(
     """Rank units after the `first` ones. A unit is judged together with those it requires.
 
     A term's weight shrinks by `discount` each time it is covered, a unit's gain is multiplied by its boost,
-    and `overhead` tokens are added to each cost, which holds back fragments. No sentence comes twice.
+    and `overhead` tokens are added to each cost, which holds back fragments. A repeat never comes.
     """
     order, scores = _rank(
         terms,
@@ -41,7 +43,28 @@ def rank_by_coverage(
         discount,
         overhead,
     )
+    if terms.echoes.max(initial=-1) >= 0:
+        order = _with_echoes_together(order, scores, terms.echoes, document.sizes, first)
     return Ranking(order, scores / (scores.max(initial=0) or 1))
+
+
+def _with_echoes_together(order: Ints, scores: Floats, echoes: Ints, sizes: Ints, first: Ints) -> Ints:
+    """The same words from other speakers, or under other headings, follow the first. `scores` follow suit.
+
+    They cover no new term, so they would be the first to go, and a vote of 4 to 1 would read as a tie.
+    """
+    places = np.flatnonzero(echoes[order] >= 0)
+    if not len(places):
+        return order
+    groups, spent = echoes[order[places]], sizes[order].cumsum()
+    leaders = np.full(len(echoes), max(spent.searchsorted(_LATEST_ECHO * spent[-1]) - 1, 0))
+    # A pin, or the best match for a query, was asked for under its heading alone.
+    leads = ~np.isin(order[places], first)
+    np.minimum.at(leaders, groups[leads], places[leads])
+    ranks = np.arange(len(order))
+    ranks[places] = np.minimum(places, leaders[groups])
+    scores[order[places]] = np.maximum(scores[order[places]], scores[order[ranks[places]]])
+    return order[ranks.argsort(kind="stable")]
 
 
 @kernel
@@ -115,12 +138,17 @@ def _rank(
             size -= 1
             heap[0] = heap[size]
             _sift_down(heap, size, keys, np.int64(0))  # type: ignore[arg-type]
-        if members > 0:
+        if members > 0 and not is_content[unit]:  # a pinned heading
             order[ranked] = unit
             ranked += 1
         for member in group[: max(members, 0)]:
             kept[member], scores[member] = True, gain / cost
-            said[terms.twins[member]] |= is_content[member]
-            for i in range(terms.offsets[member], terms.offsets[member + 1] if is_content[member] else 0):
+            if not is_content[member]:
+                continue
+            # Where the group proves too large, a smaller part of it may still fit.
+            order[ranked] = member
+            ranked += 1
+            said[terms.twins[member]] = True
+            for i in range(terms.offsets[member], terms.offsets[member + 1]):
                 weights[terms.members[i]] *= discount
     return order[:ranked], scores

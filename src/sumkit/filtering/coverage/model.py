@@ -60,7 +60,7 @@ class CoverageModel(Scorer):
         weights[terms.word_count :] *= settings.bigram_weight
         boosts: Floats = np.exp(settings.quality_power * self.sentence_trees.predict(features.sentences))
         # Boilerplate, such as a footer or a log's routine line, gives way to what is said once.
-        repeats = np.bincount(terms.templates, ~document.is_quoted)[terms.templates].clip(1)
+        repeats = terms.repeats
         own: Floats = np.zeros(len(document))
         passage = own
         if query:

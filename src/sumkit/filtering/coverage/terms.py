@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sumkit.filtering.coverage.repeats import find_repeats
 from sumkit.filtering.document import Document
 from sumkit.filtering.outline import MUTE
-from sumkit.jit import Bools, Ints, kernel
+from sumkit.jit import Bools, Floats, Ints, kernel
 from sumkit.text import Texts, split_words
 from sumkit.text.characters import DIGIT, kinds_of
 from sumkit.text.hashing import hash_pair, intern
@@ -21,8 +22,10 @@ class Terms(NamedTuple):
     has_digit: Bools
     members: Ints
     offsets: Ints
-    twins: Ints  # for each unit, an id that it shares with those of the same words
-    templates: Ints  # the same, but for words with digits, as in the routine lines of a log
+    twins: Ints  # for each unit, an id that it shares with its repeats: the same words under the same label
+    templates: Ints  # an id for its words wherever they stand, less those with digits, as in a log's lines
+    repeats: Floats  # how often its template recurs under the same speaker and headings, at least 1
+    echoes: Ints  # an id for words that other speakers or sections have too, once each; otherwise -1
 
     @property
     def owners(self) -> Ints:
@@ -34,7 +37,9 @@ def find_terms(document: Document) -> Terms:
     words, known = document.words, document.words.vocabulary
     has_digit = _has_digit(kinds_of(known.chars), known.starts, known.ends)
     mute = document.roles & MUTE != 0
-    return Terms(*_index(words.ids, known.hashes, has_digit, document.word_offsets, mute))
+    *index, wordings, templates = _index(words.ids, known.hashes, has_digit, document.word_offsets, mute)
+    twins, repeats, echoes = find_repeats(document, wordings, templates)
+    return Terms._make([*index, twins, templates, repeats, echoes])
 
 
 def terms_shared_with(terms: Terms, text: str) -> Bools:

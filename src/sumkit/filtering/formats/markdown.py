@@ -7,9 +7,15 @@ from typing import Any
 from sumkit.filtering.outline import CONTEXT, WHOLE, Outline
 
 _SIGNS = re.compile(r"\n(?: {0,3}#{1,6} |[ \t>]*(?:```|~~~)|[ \t]*\|?[ :]*-+[ :]*\||={3,}\s*\n|-{3,}\s*\n)")
-_FRONT_MATTER = re.compile(r"\n---\r?\n(?:[\w-]+:.*\n)(?:.+\n){0,100}?---(?=\r?\n)")
+_FRONT_MATTER = re.compile(r"\n---\r?\n(?:[\w-]+:.*\n)(?:.+\n){0,100}?---(?=\r?\n(?![a-z][\w-]*:))")
+# In an INI or TOML file, "#" opens a comment.
+_SETTINGS_FILE = re.compile(
+    r"(?:\n(?:[#;\0].*|[\w.-]+ *=.*|[ \t\r]*)(?=\n))*+\n\[.+\]\s*(?:[#;].*\s+)*+(?:\0|[\w.-]+ *[=:])"
+)
 _BLOCK_TYPES = {"heading_open", "fence", "code_block", "html_block", "table_open", "tr_open"}
 _LONGEST_HEADING = 250
+_LEVELS = 7  # headings count from 1 to 6
+_TILDE_LEVEL = 3
 # reStructuredText's third level of heading, which Markdown would take for a fence.
 _TILDE_RULE = re.compile(r"(?<=\n)(\r?\n(\w[^\r\n]{0,250})\r?\n)(~{4,})(?=\r?\n)")
 _UNDERLINE, _ONLY_IN_MARKDOWN = re.compile(r"\n[=-]{3,}\r?\n"), re.compile(r"\n(?:#{1,6} |```)")
@@ -25,22 +31,27 @@ def _parser() -> Any:
     return MarkdownIt("commonmark").enable("table").disable("inline")
 
 
-def read_markdown(outline: Outline) -> None:
-    if not _SIGNS.search(outline.view):
-        return
+def read_front_matter(outline: Outline) -> None:
     if front_matter := _FRONT_MATTER.match(outline.view):
         outline.claim([(1, front_matter.end(), CONTEXT | WHOLE)])
+
+
+def read_markdown(outline: Outline) -> None:
+    if not _SIGNS.search(outline.view) or _SETTINGS_FILE.match(outline.view):
+        return
     view = outline.view
     lines = [0, *(match.end() for match in _LINE_BREAK.finditer(view)), len(view)]
     tokens = [token for token in _parser().parse(_without_tilde_rules(view)) if token.map]
     # Plain text is often indented too, so indentation means code only beside unmistakable markup.
-    certain = "::\n" in view or any(token.markup[:1] in ("#", "`", "~") for token in tokens)
+    certain = any(token.markup[:1] in ("#", "`", "~") for token in tokens)
     blocks, headings, header = [], [], -1
     for token in tokens:
         first, last = token.map
         if token.type not in _BLOCK_TYPES or (token.type == "tr_open" and first == header):
             continue
         start, end = outline.trimmed(lines[first], lines[last])
+        if not outline.is_unclaimed(start, end):
+            continue
         if token.type == "heading_open":
             # A sentence above a rule of dashes, or a long line after "#", was not meant as a heading.
             underlined_prose = token.markup[0] != "#" and (last - first > 2 or ".\n" in view[start:end])
@@ -48,7 +59,7 @@ def read_markdown(outline: Outline) -> None:
                 blocks.append((start, end, CONTEXT | WHOLE))
                 outline.headings[start] = _title(view[start:end])
                 has_tilde_rule = token.markup == "-" and view[end - 4 : end] == "~~~~"
-                headings.append((start, end, 3 if has_tilde_rule else int(token.tag[1])))
+                headings.append((start, end, _TILDE_LEVEL if has_tilde_rule else int(token.tag[1])))
         elif token.type == "table_open":
             header, (_, header_end) = first, outline.trimmed(start, lines[first + 2])
             blocks.append((start, header_end, CONTEXT | WHOLE))
@@ -60,10 +71,10 @@ def read_markdown(outline: Outline) -> None:
                 outline.introduce(start, end)
 
     outline.sections = [(start, level) for start, _, level in headings]
-    section_ends = [len(view)] * 7
+    section_ends = [len(view)] * _LEVELS
     for start, end, level in reversed(headings):
         outline.govern(start, end, section_ends[level])
-        section_ends[level:] = [start] * (7 - level)
+        section_ends[level:] = [start] * (_LEVELS - level)
     outline.claim(blocks)
 
 

@@ -12,13 +12,18 @@ from sumkit.filtering.outline import CONTEXT, Outline
 _DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ T]"
 _TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
 _TITLE = r"Mrs?\.|Ms\.|Dr\.|Senator|Chair(?:man|woman)?|Secretary|The"
+# A chat's sender may open with "~", "@" or a phone number and, after a time, with an emoji or a digit.
+_OTHER_SENDER = (
+    r"[\u200e\u202a]*(?:~\s?[^\s~]|@\w|\+\d|\(\d{3}\)\s\d{3})"
+    r"|(?(time)(?<=\s)(?:[^\x00-\x7f\s]|\d[\d -]{6}|\d+[^\W\d])|(?!))"
+)
 # "Ana:", "**Ana:**", "[10:02] Ana:", "Ana (10:02):", "Ana 10:02" on a line of its own, "<v Ana>"
 # or "10:02 <ana>". A date may stand before the time.
 _LABEL = re.compile(
     rf"""\n[ \t\u200e]*+(?P<label> (?:(?:-|>>)\ )?
-    (?P<time> [\[(]?(?:{_DATE})?{_TIME}(?:[ \u202f]?[APap][Mm])?[\])]?[ \t-]* )?
+    (?P<time> [\[(]?(?:{_DATE})?{_TIME}(?:[ \u202f]?[APap](?:[Mm]|\.\s?m\.))?[\])]?[ \t-]* )?
     (?: <(?(time)(?:v[ .])?|v[ .])(?P<voice>[^>\n]{{1,80}})>
-      | (?P<name>[*_\[]{{0,2}}[^\W\d_][^:：\n]{{0,200}}+)
+      | (?P<name>[*_\[]{{0,2}}(?:[^\W\d_]|{_OTHER_SENDER})[^:：\n]{{0,200}}+)
         (?: :(?=[*_]{{0,2}}\s) | ：
           | (?::\d\d){{1,2}} (?:\ ?[AP]M)? [\])]? (?:[*_]{{0,2}}:|(?=[ \t\r]*\n)) )
         [*_]{{0,2}} ))""",
@@ -38,15 +43,20 @@ _BARE_LABEL = re.compile(
     re.VERBOSE,
 )
 _MOST_LINES_A_QUESTION = 40
+_SOME_LINES, _MANY_LINES, _NEARLY_ALL = 0.1, 0.25, 0.8  # shares
+_MOST_NAME_WORDS, _MOST_NAME_LETTERS = 5, 40
+_LONGEST_NAME = 80  # in characters, for one that recurs
+_FEWEST_BARE_LABELS = 4
 _LINE = re.compile(r"\n[^\S\n]*\S")
 _TIME_AFTER_NAME = re.compile(rf"(?:,?\s*[(\[]|\s[-–—]\s.*?|\s+)(?:{_DATE})?\d\d?$")
+_TIMED_LINE = re.compile(r"\n[ \t\u200e>-]*+[\[(]?\d")
 _HOUR = re.compile(r"(?:\s*[(\[]|\s\s+|\s(?=0))\d\d?$")
 
 
 def read_speakers(outline: Outline) -> None:
     view = outline.view
     labels = list(_LABEL.finditer(view)) if ":" in view or "：" in view else []
-    if len(labels) <= view.count("\n") / 4:
+    if len(labels) <= _MANY_LINES * view.count("\n"):
         labels = _with_other_layouts(outline, labels)
     if len(labels) < 2:
         return
@@ -55,29 +65,43 @@ def read_speakers(outline: Outline) -> None:
     turns = Counter(name_of[name] for name in written)
     if 2 * sum(count for name, count in turns.items() if LEVEL.search(name)) > len(labels):
         return  # a log, whose lines stay whole
+    has_time = _TIMED_LINE.search(view)
+    timed = (
+        {name_of[label["name"] or label["voice"]] for label in labels if _is_timed(label)}
+        if has_time
+        else set()
+    )
     speakers = {
-        name for name, count in turns.items() if _looks_like_a_name(name) or (count > 1 and len(name) < 80)
+        name
+        for name, count in turns.items()
+        if _looks_like_a_name(name)
+        or (count > 1 and len(name) < _LONGEST_NAME)
+        or (name in timed and len(name.split()) <= _MOST_NAME_WORDS)
     }
     lines = len(_LINE.findall(view))
     # Where nearly every line has a label, all are speakers. Amid other lines, only those that recur or
     # read as names are, and only if they take turns.
-    if len(labels) < 0.8 * lines or sum(turns[name] for name in speakers) < lines / 2:
+    if len(labels) < _NEARLY_ALL * lines or sum(turns[name] for name in speakers) < lines / 2:
         labels = [label for label, name in zip(labels, written, strict=True) if name_of[name] in speakers]
         alternate = _take_turns([turns[name] for name in speakers], len(labels))
-        if len(labels) < 2 or not (alternate or len(labels) >= lines / 10 or outline.timed):
+        if len(labels) < 2 or not (
+            alternate or len(timed) > 1 or len(labels) >= _SOME_LINES * lines or outline.timed
+        ):
             return
     spans = [label.span("label") for label in labels]
     # One word that occurs once, such as "Risk:", may be part of a turn, so that turn's speaker stays.
-    doubtful = {own for own, name in name_of.items() if turns[name] == 1 and " " not in name.strip()}
-    _govern_turns(
-        outline, spans, [bool(doubtful) and (own["name"] or own["voice"]) in doubtful for own in labels]
-    )
+    doubtful = {name for name, count in turns.items() if count == 1 and " " not in name.strip()} - timed
+    _govern_turns(outline, spans, [name_of[label["name"] or label["voice"]] in doubtful for label in labels])
     bare_name = cache(_bare_name)
     for label, (start, end) in zip(labels, spans, strict=True):
         has_time = label["name"] and view[label.end("name") + 1 : end][:1].isdigit()
         outline.speakers[start] = bare_name(label["name"] or label["voice"], bool(has_time))
     outline.claim([(start, end, CONTEXT) for start, end in spans])
     outline.is_interview = "Q" in turns and "A" in turns
+
+
+def _is_timed(label: re.Match[str]) -> bool:
+    return label.re is _LABEL and label.start("time") >= 0
 
 
 def _bare_name(written: str, ends_in_hour: bool) -> str:
@@ -114,7 +138,7 @@ def _bare_labels(view: str) -> list[re.Match[str]]:
         for label, first in zip(found, openings, strict=True)
         if first not in ".,;" and not first.islower()
     ]
-    if len(labels) < max(0.8 * len(found), 4):
+    if len(labels) < max(_NEARLY_ALL * len(found), _FEWEST_BARE_LABELS):
         return []
     # Single words also recur as headings, such as "Returns", but not on every third line.
     is_dense = 3 * len(labels) >= len(_LINE.findall(view))
@@ -128,7 +152,9 @@ def _govern_turns(outline: Outline, labels: list[tuple[int, int]], doubtful: lis
     headings = [start for start, level in outline.sections if above and level <= above[-1]]
     headings.append(len(outline.view))
     starts, ends = map(np.array, zip(*labels, strict=True))
-    next_label = np.array([*(outline.last_visible(start) + 1 for start, _ in labels[1:]), len(outline.view)])
+    # A heading or timing just above a label is no part of the turn before.
+    turn_ends = [outline.last_visible(start) + 1 for start, _ in labels[1:]] if outline.blocks else starts[1:]
+    next_label = np.append(turn_ends, len(outline.view))
     next_sure_label = np.minimum.accumulate(
         np.where([*doubtful[1:], False], len(outline.view), next_label)[::-1]
     )
@@ -141,5 +167,7 @@ def _looks_like_a_name(name: str) -> bool:
     """A few words, the first and last capitalized, before any title in brackets or after a comma."""
     words = re.split(r"[(,]| - ", name.strip("*_[]"))[0].split()
     return (
-        0 < len(words) <= 5 and len("".join(words)) <= 40 and not (words[0].islower() or words[-1].islower())
+        0 < len(words) <= _MOST_NAME_WORDS
+        and len("".join(words)) <= _MOST_NAME_LETTERS
+        and not (words[0].islower() or words[-1].islower())
     )
