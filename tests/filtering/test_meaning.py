@@ -286,3 +286,9 @@ def test_at_every_budget_what_is_kept_has_its_context(seed):
                 if needed.startswith(("Name", "Heading", "Label")):
                     assert [other for other in words[:place] if other[:4] == needed[:4]][-1] == needed, kept
     assert facts_seen
+
+
+def test_a_copy_of_a_source_is_a_repeat():
+    text = f"## Care\n\n{samples.paragraphs(2)}"
+    kept = Filter().select_across({"a": text, "b": text}, budget="90%", tokenizer="words").text
+    assert [kept.count(sentence) for sentence in samples.sentences(8)] == [1] * 8

@@ -57,7 +57,8 @@ def _with_echoes_together(order: Ints, scores: Floats, echoes: Ints, sizes: Ints
     if not len(places):
         return order
     groups, spent = echoes[order[places]], sizes[order].cumsum()
-    leaders = np.full(len(echoes), max(spent.searchsorted(_LATEST_ECHO * spent[-1]) - 1, 0))
+    room_before = _LATEST_ECHO * spent[-1] - sizes[order[places]].sum()
+    leaders = np.full(len(echoes), max(spent.searchsorted(room_before) - 1, 0))
     # A pin, or the best match for a query, was asked for under its heading alone.
     leads = ~np.isin(order[places], first)
     np.minimum.at(leaders, groups[leads], places[leads])

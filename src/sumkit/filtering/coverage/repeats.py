@@ -50,14 +50,18 @@ def _contexts(
 ) -> tuple[Ints, Ints]:
     """For each unit, the very label that it stands under, and a hash of what all its labels say."""
     labels, contexts = np.zeros(len(governors), np.uint64), np.zeros(len(governors), np.uint64)
+    source_start = 0
     for unit, governor in enumerate(governors):
+        if governor < 0 and is_neutral[unit]:
+            source_start = unit
         if governor < 0 or is_boilerplate[unit]:
             continue
         if is_neutral[governor]:
             labels[unit], contexts[unit] = labels[governor], contexts[governor]
         else:
-            labels[unit] = governor + 1
             contexts[unit] = hash_pair(contexts[governor], identities[governor] + np.uint64(1))
+            # Counted from the start of its source, so that two copies of a source repeat each other.
+            labels[unit] = hash_pair(contexts[unit], np.uint64(governor - source_start))
     return labels, contexts
 
 
