@@ -12,7 +12,7 @@ _OTHER = (
 )
 _FIELD = rf"\n[ \t>]*(?P<line>\**(?:(?P<sender>{_SENDER})|(?P<subject>{_SUBJECT})|{_OTHER}) ?:.*)"
 _FIELDS = re.compile(_FIELD)
-_SENDER_FIELD = re.compile(":(?:{})".format("|".join(f"(?<={n}:)|(?<={n} :)" for n in _SENDER.split("|"))))
+_SENDER_FIELD = re.compile(rf"\n[ \t>]*+\**+(?:{_SENDER}) ?:")
 _KNOWN_LINE = rf"\n[ \t>]*\**(?:{_SENDER}|{_SUBJECT}|{_OTHER}) ?:.*"
 # Between known fields there may be others, and the folded ends of long ones.
 _HEADER = re.compile(
@@ -52,7 +52,7 @@ def read_email(outline: Outline) -> None:
     if has_headers or attributions:
         outline.emphasize(_REQUEST, 5.0)
         outline.emphasize(_FOOTER, 0.02)
-    quotes = list(_QUOTED.finditer(view))
+    quotes = list(_QUOTED.finditer(view)) if ">" in view else []
     outline.margins += [quote.span(1) for quote in quotes]
 
     authors: dict[int, int] = {}  # by depth of quotation

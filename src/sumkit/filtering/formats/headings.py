@@ -22,9 +22,8 @@ _SHORTEST_BODY = 50
 
 def read_marked_headings(outline: Outline) -> None:
     """Each lasts until the next of its kind, or the next Markdown heading."""
-    for pattern in (_BOLD, _SETTINGS):
-        headings = list(pattern.finditer(outline.view))
-        if headings:
+    for pattern, marks in ((_BOLD, "*_"), (_SETTINGS, "[")):
+        if any(mark in outline.view for mark in marks) and (headings := list(pattern.finditer(outline.view))):
             _govern_sections(outline, headings, "line")
             outline.claim([(*found.span("line"), CONTEXT | WHOLE) for found in headings])
 

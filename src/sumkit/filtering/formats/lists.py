@@ -1,6 +1,7 @@
 """Lists and indented lines: each brings the line that introduces or encloses it."""
 
 import re
+from functools import lru_cache
 
 from sumkit.filtering.formats.logs import LEVEL
 from sumkit.filtering.outline import CONTEXT, WHOLE, Outline
@@ -124,8 +125,13 @@ def _claim_labels(outline: Outline) -> set[int]:
 
 def _style(item: re.Match[str], may_be_roman: bool) -> str:
     """What the items of one list share. The "(i)" after "(h)" is a letter."""
-    style = marker = item["marker"].strip()
+    return item["indent"] + _marker_style(item["marker"], may_be_roman)
+
+
+@lru_cache(maxsize=1024)
+def _marker_style(marker: str, may_be_roman: bool) -> str:
+    style = marker = marker.strip()
     for counter, first in _COUNTERS:
         style = counter.sub(first, style)
     is_roman = may_be_roman and set(marker.strip("().").lower()) <= set("ivx")
-    return item["indent"] + style + "i" * is_roman
+    return style + "i" * is_roman

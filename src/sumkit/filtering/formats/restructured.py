@@ -5,6 +5,7 @@ import re
 from sumkit.filtering.formats.statements import FENCE
 from sumkit.filtering.outline import WHOLE, Outline
 
+_DOUBLE_COLON = re.compile(r"::\s")
 _CODE = re.compile(
     rf"\n(?P<indent>[ \t]*+)(?:{FENCE}"
     r"|(?:(?P<directive>\.\. (?:code|code-block|sourcecode|doctest|testcode|math|parsed-literal|ipython)::.*)"
@@ -13,7 +14,7 @@ _CODE = re.compile(
 
 
 def read_literal_blocks(outline: Outline) -> None:
-    if "::" not in outline.view:
+    if not _DOUBLE_COLON.search(outline.view):
         return
     spans = [
         outline.trimmed(found.start("directive" if found["directive"] else "body"), found.end())

@@ -7,7 +7,8 @@ from typing import NamedTuple
 FENCE = r"(?P<fence>`{3,}+(?!.*`)|~{3}(?!~))(?s:.*?)(?:\n[ \t]*+(?P=fence)|\Z).*"
 _LINE = re.compile(
     rf"\n(?P<indent>[ \t]*+)(?P<text>{FENCE}|/\*[\s*](?s:.*?)(?:\*/|\Z).*"
-    r"""|(?=\S)(?:[^\n"']++|\"{3}(?s:.*?)\"{3}|'{3}(?s:.*?)'{3}|["'])++)"""
+    r"""|(?=\S)(?:[^\n"'#]++|#.*|\"{3}(?s:.*?)\"{3}|'{3}(?s:.*?)'{3}"""
+    r"""|"(?:[^"\\\n]|\\.){0,200}+"|'(?:[^'\\\n]|\\.){0,200}+'|["'])++)"""
 )
 KEY = r"""(?:-\ +)?(?:[\w./$<-]++|"[^"\n]*+"|'[^'\n]*+')\ ?:(?=\s|\Z)"""
 CONTROL = "if|for|foreach|while|until|with|try|switch|match|case|unless|loop|do|begin"
@@ -48,11 +49,13 @@ def read_lines(view: str) -> list[Line]:
 def statement_end(lines: list[Line], first: int, limit: int) -> int:
     """The line after the statement at `first`, which takes in deeper lines, `else` branches and closers."""
     depth, index = lines[first].depth, first + 1
+    is_stray = _CONTINUATION.match(lines[first].text) and lines[first].text != "{"
     while index < limit and lines[index].depth >= depth:
         line = lines[index]
         if line.depth == depth:
             opens_another = line.text == "{" and lines[index - 1].text[-1] in ",;}"
-            if opens_another or not _CONTINUATION.match(line.text):
+            # A stray `else` or brace takes in no further ones, or a run of them would take quadratic time.
+            if is_stray or opens_another or not _CONTINUATION.match(line.text):
                 break
         index += 1
     return index

@@ -13,7 +13,7 @@ _CUE = re.compile(
 
 
 def read_subtitles(outline: Outline) -> None:
-    if "-->" not in outline.view:
+    if ">" not in outline.view or "-->" not in outline.view:  # One character is found far faster.
         return
     cues = list(_CUE.finditer(outline.view))
     blocks = [(*outline.trimmed(*cue.span("header")), CONTEXT | WHOLE | MUTE) for cue in cues]
