@@ -29,10 +29,11 @@ def pinned_units(patterns: Sequence[re.Pattern[str]], document: Document) -> Int
 
 def unmatched(patterns: Iterable[str | re.Pattern[str]], text: str, language: str | None = None) -> list[str]:
     """The patterns that pin nothing in the text, as they were written."""
+    compiled = [re.compile(pattern) if isinstance(pattern, str) else pattern for pattern in patterns]
     # Most patterns are found in the text as it stands, which saves splitting it.
     unsure = [
         pattern
-        for pattern in map(re.compile, patterns)
+        for pattern in compiled
         if _WILDCARD.search(pattern.pattern) or not ((found := pattern.search(text)) and found[0].strip())
     ]
     if not unsure:

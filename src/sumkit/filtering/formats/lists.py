@@ -104,7 +104,8 @@ def _introduction(outline: Outline, item: re.Match[str], last: int, earlier: lis
 
 def _claim_labels(outline: Outline) -> set[int]:
     """A label is kept only with an item: alone, it seems to head what follows. Gives their ends."""
-    view, spans = outline.view, []
+    view = outline.view
+    spans: list[tuple[int, int]] = []
     for found in _LABEL.finditer(view):
         start, end = outline.trimmed(*found.span("label"))
         label, above = view[start:end], view[view.rfind("\n", 0, found.start()) + 1 : found.start()].rstrip()

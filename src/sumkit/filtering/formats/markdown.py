@@ -6,7 +6,7 @@ from typing import Any
 
 from sumkit.filtering.outline import CONTEXT, WHOLE, Outline
 
-_SIGNS = re.compile(r"\n(?: {0,3}#{1,6} |[ \t>]*(?:```|~~~)|[ \t]*\|?[ :]*-+[ :]*\||={3,}\s*\n|-{3,}\s*\n)")
+_SIGNS = re.compile(r"\n(?: {0,3}#{1,6} |[ \t>]*(?:```|~~~)|[ \t]*+\|?[ :]*+-+[ :]*\||={3,}\s*\n|-{3,}\s*\n)")
 _FRONT_MATTER = re.compile(r"\n---\r?\n(?:[\w-]+:.*\n)(?:.+\n){0,100}?---(?=\r?\n(?![a-z][\w-]*:))")
 # In an INI or TOML file, "#" opens a comment.
 _SETTINGS_FILE = re.compile(

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from functools import cache
 
 import numpy as np
 
@@ -83,6 +82,7 @@ def read_speakers(outline: Outline) -> None:
     # read as names are, and only if they take turns.
     if len(labels) < _NEARLY_ALL * lines or sum(turns[name] for name in speakers) < lines / 2:
         labels = [label for label, name in zip(labels, written, strict=True) if name_of[name] in speakers]
+        written = [name for name in written if name_of[name] in speakers]
         alternate = _take_turns([turns[name] for name in speakers], len(labels))
         if len(labels) < 2 or not (
             alternate or len(timed) > 1 or len(labels) >= _SOME_LINES * lines or outline.timed
@@ -91,11 +91,11 @@ def read_speakers(outline: Outline) -> None:
     spans = [label.span("label") for label in labels]
     # One word that occurs once, such as "Risk:", may be part of a turn, so that turn's speaker stays.
     doubtful = {name for name, count in turns.items() if count == 1 and " " not in name.strip()} - timed
-    _govern_turns(outline, spans, [name_of[label["name"] or label["voice"]] in doubtful for label in labels])
-    bare_name = cache(_bare_name)
-    for label, (start, end) in zip(labels, spans, strict=True):
-        has_time = label["name"] and view[label.end("name") + 1 : end][:1].isdigit()
-        outline.speakers[start] = bare_name(label["name"] or label["voice"], bool(has_time))
+    _govern_turns(outline, spans, [name_of[name] in doubtful for name in written])
+    bare_names = {name: _bare_name(name, ends_in_hour=False) for name in name_of}
+    for name, (start, end) in zip(written, spans, strict=True):
+        ends_in_hour = name[-1].isdigit() and view[view.find(name, start) + len(name) + 1 : end][:1].isdigit()
+        outline.speakers[start] = _bare_name(name, ends_in_hour=True) if ends_in_hour else bare_names[name]
     outline.claim([(start, end, CONTEXT) for start, end in spans])
     outline.is_interview = "Q" in turns and "A" in turns
 
