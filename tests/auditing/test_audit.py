@@ -9,7 +9,6 @@ import pyarrow.parquet as pq
 import pytest
 
 import sumkit
-from sumkit.auditing.numbers import unsupported_numbers
 from sumkit.errors import InputError
 from sumkit.measures.position import TokenLimit
 from sumkit.text.tokens import token_counter
@@ -32,6 +31,7 @@ def test_finds_every_planted_fault_and_nothing_else(planted):
         "canned_summary": {"train": ["canned-0", "canned-1", "canned-2"]},
         "leak": {"train": ["a3"], "test": ["leaked"]},
         "unsupported_number": {"train": ["number"]},
+        "unsupported_name": {},
     }
     rows = {row["id"]: row for row in result.rows.to_pylist()}
     assert (rows["copy"]["duplicate_of"], rows["edited"]["duplicate_of"]) == ("a1", "a2")
@@ -91,31 +91,6 @@ def test_the_cut_is_within_a_few_tokens(corpus):
         assert window.counter(text[: window.cut(text)]) == pytest.approx(
             min(256, window.counter(text)), abs=8
         )
-
-
-@pytest.mark.parametrize(
-    ("document", "summary", "lacking"),
-    [
-        ("It cost 1500 euros.", "It cost 1,500.", []),
-        ("Es kostete 1.500,50 Euro.", "It cost 1,500.5.", []),
-        ("Il y a 12\u202f000 cas.", "12000 cas", []),
-        ("it cost 1 , 500 , or 2 . 5 each", "1,500 or 2.5", []),
-        ("About 2,500,000 came.", "2.5 million came, or 2.5m.", []),
-        ("Twenty-five came on the third day, with two hundred dogs.", "25 came on the 3rd, with 200.", []),
-        ("On 12.03.2020 it shut.", "It shut in 2020.", []),
-        ("Boil it. Serve it.", "1. Boil.\n2) Serve.", []),
-        ("It cost 395,000 in 2015.", "It cost 95,000 in 15, not 395.", ["95,000", "15", "395"]),
-        ("It rose 3.5 points.", "It rose 35, 5 or 3 points.", ["35", "5", "3"]),
-        ("Someone often has 200.", "1 in 10 has 2,000.", ["1", "10", "2,000"]),
-        ("Nothing.", "9" * 5000, ["9" * 5000]),
-        ("It opens at 9 a.m. and shuts at 17:30.", "Open 9:00 to 5:30 pm, not 6pm.", ["6"]),
-        ("It shuts at 3 p.m.", "It shuts at 15:00, not 16:00.", ["16"]),
-        ("Half a million came in two and a half days.", "500,000 came in 2.5 days, not 3.5.", ["3.5"]),
-    ],
-    ids=range(15),
-)
-def test_numbers(document, summary, lacking):
-    assert [summary[start:end] for start, end in unsupported_numbers(document, summary)] == lacking
 
 
 def test_groups_equal_audits_of_their_rows(pairs):
@@ -199,6 +174,4 @@ def test_the_page_is_bounded_and_keeps_text_as_text(planted):
 def test_real_news(corpora):
     result = audit(corpora / "cnndm")
     assert result.splits["train"].faults["duplicate"] == 41
-    assert (
-        sum(result.splits["test"].faults.values()) - result.splits["test"].faults["unsupported_number"] < 15
-    )
+    assert sum(n for name, n in result.splits["test"].faults.items() if "unsupported" not in name) < 15

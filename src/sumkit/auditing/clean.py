@@ -61,6 +61,8 @@ def clean(options: CleanOptions) -> Cleaning:
     `minimum` and `maximum` bound any measure of an audit, as in `{"coverage": 0.5}`.
     """
     faults = named_faults(options.drop) | ({"leak"} if options.against is not None else set())
+    if "unsupported_sentence" in str(options.drop).replace("-", "_") and not options.checker:
+        raise InputError("Only a check finds the fault unsupported_sentence. Add `check=True`.")
     rules = Rules(faults, options.minimum or {}, options.maximum or {})
     added, metrics = added_measures(options)
     rules.check(metrics)

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from sumkit.auditing.duplicates import first_rows
-from sumkit.auditing.survey import Survey
+from sumkit.auditing.survey import MEASURED_FAULTS, Survey
 from sumkit.jit import Bools, Ints
 
 CANNED_DOCUMENTS = 3
@@ -21,9 +21,12 @@ FAULTS = {
     "canned_summary": f"The same summary stands for {CANNED_DOCUMENTS} or more different documents.",
     "leak": "Another split has the same document, or nearly.",
     "unsupported_number": "The summary has a number that the document lacks.",
+    "unsupported_name": "The summary has a name, month, day or address that the document lacks.",
+    "unsupported_sentence": "A sentence of the summary does not follow from the document.",
 }
-# Summaries also round, add up and convert, so such a number is a reason to look, not to drop.
-DROPPED_BY_DEFAULT = tuple(name for name in FAULTS if name != "unsupported_number")
+# Summaries also round, add up and use common knowledge, so these are reasons to look, not to drop.
+MISSING_FACTS = ("unsupported_number", "unsupported_name")
+DROPPED_BY_DEFAULT = tuple(name for name in FAULTS if name not in MISSING_FACTS)
 
 
 def row_faults(survey: Survey) -> dict[str, Bools]:
@@ -38,7 +41,8 @@ def row_faults(survey: Survey) -> dict[str, Bools]:
         "summary_too_long": (summary >= document) & (document > 0) & ~same,
         "canned_summary": _canned(survey) & (summary > 0),
     }
-    return faults | {name: values[name] for name in ("swapped", "unsupported_number") if name in values}
+    faults |= {name: values[column] > 0 for name, column in MEASURED_FAULTS.items() if column in values}
+    return faults | ({"swapped": values["swapped"]} if "swapped" in values else {})
 
 
 def _canned(survey: Survey) -> Bools:
@@ -78,4 +82,4 @@ def find_faults(survey: Survey) -> tuple[dict[str, Bools], dict[str, Ints]]:
     near = np.where(exact < 0, earlier_near_copies(survey), -1)
     others = {"duplicate": exact, "near_duplicate": near, "leak": copies_elsewhere(survey)}
     flags = row_faults(survey) | {name: rows >= 0 for name, rows in others.items()}
-    return {name: flags[name] for name in FAULTS}, others
+    return {name: flags[name] for name in FAULTS if name in flags}, others

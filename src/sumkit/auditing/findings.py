@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from sumkit.auditing.options import AuditOptions
 from sumkit.auditing.results import Finding, Part
-from sumkit.auditing.survey import Split
+from sumkit.auditing.survey import MEASURED_FAULTS, Split
 from sumkit.datasets.options import ColumnOptions
 from sumkit.datasets.writers import output_suffix
 
@@ -16,7 +16,7 @@ _MEI = "Mei et al. (2022)"
 _FEWEST_ROWS = 30
 # The cut-offs, which are all rules of thumb.
 _EXTRACTIVE_COVERAGE, _EXTRACTIVE_DENSITY, _ABSTRACTIVE_COVERAGE = 0.8, 2.2, 0.7
-_HIGH_LOSS, _EARLY_CONTENT, _MANY_NUMBERS = 0.1, 0.4, 0.05
+_HIGH_LOSS, _EARLY_CONTENT, _MANY_NUMBERS, _MANY_NAMES = 0.1, 0.4, 0.05, 0.2
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _faults(part: Part, commands: CommandLines) -> Iterator[Finding]:
             "Rule of thumb: a model scores higher on what it was trained on.",
             clean,
         )
-    counts = {name: n for name, n in part.faults.items() if n and name not in ("leak", "unsupported_number")}
+    counts = {name: n for name, n in part.faults.items() if n and name not in ("leak", *MEASURED_FAULTS)}
     if counts:
         yield Finding(
             "Some rows are unfit for training",
@@ -112,6 +112,13 @@ def _faults(part: Part, commands: CommandLines) -> Iterator[Finding]:
             "Summaries state numbers that their documents lack",
             f"{_count(numbers, part)} do. Some are rounded or worked out, so read a few first.",
             "Rule of thumb: a model trained on such pairs learns to make numbers up.",
+            commands.line("clean", "--drop", "all", "-o", commands.cleaned, every_split=True),
+        )
+    if (names := part.faults["unsupported_name"]) >= _MANY_NAMES * part.rows:
+        yield Finding(
+            "Summaries name people and places that their documents lack",
+            f"{_count(names, part)} do. Some are common knowledge, so read a few first.",
+            "Rule of thumb: a model trained on such pairs learns to make names up.",
             commands.line("clean", "--drop", "all", "-o", commands.cleaned, every_split=True),
         )
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from sumkit.checking.options import SupportOptions
 from sumkit.datasets.options import ColumnOptions, RowOptions
 from sumkit.errors import InputError
 from sumkit.jobs.options import RunnerOptions
 from sumkit.options import PathLike, one_or_several, option, options
 from sumkit.outputs import check_folder
-from sumkit.text.options import LanguageOptions, TokenizerOptions
+from sumkit.text.options import TokenizerOptions
 
 SIMILARITY = 0.7
 _OUTPUT = ["-o", "--output"]
@@ -24,7 +25,7 @@ def _thresholds(given: list[str]) -> dict[str, float]:
 
 
 @options()
-class SurveyOptions(RunnerOptions, ColumnOptions, RowOptions, LanguageOptions, TokenizerOptions):
+class SurveyOptions(RunnerOptions, ColumnOptions, RowOptions, SupportOptions, TokenizerOptions):
     similarity: float = option(
         default=SIMILARITY, at_least=0.5, at_most=1, help="The overlap of near duplicates; 1 for exact only."
     )
@@ -69,7 +70,7 @@ class CleanOptions(_SplitsOptions):
         default="default",
         repeat=True,
         metavar="FAULTS",
-        if_unset="all but unsupported_number",
+        if_unset="all but unsupported_number and unsupported_name",
         help="Faults, all or none.",
     )
     minimum: Mapping[str, float] | None = option(

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from sumkit.auditing.examples import EXTREMES, AuditExample
-from sumkit.auditing.faults import FAULTS
-from sumkit.auditing.numbers import unsupported_numbers
+from sumkit.auditing.faults import FAULTS, MISSING_FACTS
 from sumkit.auditing.results import AuditFigures
 from sumkit.auditing.tables import (
     clipped,
@@ -16,6 +15,7 @@ from sumkit.auditing.tables import (
     part_tables,
     window_note,
 )
+from sumkit.checking.screening import missing_in_batch
 from sumkit.jit import Floats
 from sumkit.measures.batch import Batch
 from sumkit.measures.catalogue import METRICS
@@ -112,9 +112,12 @@ def _example(example: AuditExample, name_split: bool) -> dict[str, Any]:
     longest = sorted((run for run in fragments if run.tokens > 1), key=lambda run: -run.tokens)[:_MOST_MARKS]
     in_summary = [Highlight(*run[:2], "copied", f"f{i}") for i, run in enumerate(longest)]
     in_document = [Highlight(*run[2:4], "copied", f"f{i}") for i, run in enumerate(longest)]
-    if example.kind == "unsupported_number":
-        numbers = unsupported_numbers(example.document, example.summary)[:_MOST_MARKS]
-        in_summary += [Highlight(*span, "fault", note="The document lacks this number") for span in numbers]
+    if example.kind in MISSING_FACTS:
+        found = missing_in_batch(batch, batch.columns[0], batch.columns[1:], None)
+        missing = [item for *_, items in found for item in items]
+        in_summary += [
+            Highlight(*item[:2], "fault", note="The document lacks this") for item in missing[:_MOST_MARKS]
+        ]
     return {
         "name": (f"{clipped(example.split)}: " if name_split else "") + clipped(example.id, 80),
         "document": highlight(example.document, in_document, limit=_DOCUMENT_CHARACTERS),

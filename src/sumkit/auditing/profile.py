@@ -10,7 +10,6 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sumkit.auditing.duplicates import fingerprints
-from sumkit.auditing.numbers import unsupported_numbers
 from sumkit.datasets.columns import Columns
 from sumkit.measures.batch import Batch
 from sumkit.measures.extractivity import Extractivity
@@ -46,9 +45,6 @@ class ProfileJob(MeasureJob):
         values |= {name: column for name, column in measured.items() if name in self.wanted}
         if "swapped" in self.wanted:
             values["swapped"] = _swapped(documents, summaries, values)
-        if "unsupported_number" in self.wanted:
-            numbers = np.array(list(map(bool, map(unsupported_numbers, documents, summaries))))
-            values["unsupported_number"] = numbers & ~incomplete
         return values
 
 

@@ -13,6 +13,7 @@ import pyarrow as pa
 from sumkit.auditing.duplicates import NearDuplicateIndex, cluster_rows
 from sumkit.auditing.options import SIMILARITY, SurveyOptions
 from sumkit.auditing.profile import Arrays, ProfileJob
+from sumkit.checking.measures import MissingFacts, Support
 from sumkit.datasets.columns import Columns, find_column, find_columns, row_ids
 from sumkit.datasets.dataset import Dataset
 from sumkit.errors import InputError
@@ -25,6 +26,12 @@ from sumkit.measures.extractivity import Extractivity
 from sumkit.measures.measure import Measure, Metric, as_measures
 from sumkit.measures.position import Position
 
+# The faults that a row has when one of its measures is above 0.
+MEASURED_FAULTS = {
+    "unsupported_number": "missing_numbers",
+    "unsupported_name": "missing_names",
+    "unsupported_sentence": "unsupported",
+}
 _OTHER_COLUMNS = ("split", "row", "id", "group", "sketch", "tenths", "document_hash", "summary_hash")
 
 
@@ -52,10 +59,10 @@ def input_files(sources: list[Split]) -> list[Path]:
 
 def added_measures(options: SurveyOptions) -> tuple[tuple[Measure, ...], dict[str, Metric]]:
     """The measures beyond the usual ones, and the metrics of all."""
-    added = as_measures(options.measures)
+    added = (*Support.asked_for(options), *as_measures(options.measures))
     if any("references" in measure.inputs for measure in added):
         raise InputError("Here a row has only a document and a summary, so a measure cannot read references.")
-    return added, with_added(AUDITED, added, reserved=_OTHER_COLUMNS)
+    return added, with_added(AUDITED, added, reserved=(*_OTHER_COLUMNS, "missing_numbers", "missing_names"))
 
 
 @dataclass(frozen=True)
@@ -97,7 +104,14 @@ def survey(
 ) -> Survey:
     """`wanted` names the metrics and faults to find. Only the measures that give one of them are run."""
     wanted = frozenset(wanted)
-    usual = Extractivity(), Continuity(language=language), Position(), Baselines(language)
+    wanted |= {column for fault, column in MEASURED_FAULTS.items() if fault in wanted}
+    usual = (
+        Extractivity(),
+        Continuity(language=language),
+        Position(),
+        Baselines(language),
+        MissingFacts(language),
+    )
     measures = tuple(
         one for one in (*usual, *added) if any(metric.column in wanted for metric in one.metrics)
     )

@@ -92,7 +92,7 @@ class Checker(CheckerOptions):
         """Whether the model may judge a summary. One that knows only English would guess at the rest."""
         if not self._model or all(evidence.is_copy for evidence in found):
             return False
-        language = found[0].index.mentions.language
+        language = found[0].index.language
         if not self._model.is_english_only:
             return True
         if language == "en" and (self.language or guess_language(found[0].summary) == "en"):

@@ -1,7 +1,7 @@
 """A summary's sentences, without the Markdown and the labels around them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from sumkit.measures.batch import Batch
@@ -27,10 +27,9 @@ class Claim(NamedTuple):
     is_heading: bool
 
 
-def split_claims(batch: Batch, texts: Sequence[int], language: str | None) -> list[list[Claim]]:
-    """The claims of each of the batch's `texts`."""
-    sentences = batch.sentences(language)
-    return [list(_claims(batch.strings[text], sentences.local(batch.texts, text))) for text in texts]
+def claims_of(batch: Batch, text: int, language: str | None) -> list[Claim]:
+    """The claims of one of the batch's texts."""
+    return list(_claims(batch.strings[text], batch.sentences(language).local(batch.texts, text)))
 
 
 def _claims(summary: str, spans: list[tuple[int, int]]) -> Iterator[Claim]:

@@ -74,7 +74,7 @@ class CheckJob:
 
     @property
     def can_use_gpu(self) -> bool:
-        return self.settings.model != LEXICAL and self.settings.device != "cpu"
+        return self.settings.can_use_gpu
 
     def build(self) -> Callable[[pa.RecordBatch, int], Checked]:
         checker = Checker(**self.settings.values())

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sumkit.checking.claims import Claim, split_claims
+from sumkit.checking.claims import Claim, claims_of
 from sumkit.checking.index import DocumentIndex
 from sumkit.checking.languages import function_word_hashes
+from sumkit.checking.missing import within
+from sumkit.checking.names import is_unusual
 from sumkit.checking.sources import choose_units, found_shares, match_terms
 from sumkit.copying.cover import minimum_cover
 from sumkit.jit import Bools, Floats, Ints
@@ -15,7 +17,7 @@ from sumkit.measures.batch import Batch
 
 _MOST_SOURCES = 4
 # The share of a sentence's weight that its first source must hold, and that each further one must add.
-_LEAST_FIRST, _LEAST_FURTHER = 0.06, 0.07
+_LEAST_FIRST, _LEAST_FURTHER = 0.04, 0.07
 
 
 @dataclass(eq=False)
@@ -46,17 +48,20 @@ def gather_evidence(
 ) -> Iterator[list[Evidence]]:
     """For each summary, the evidence on each of its sentences."""
     batch = Batch(summaries)
-    words, all_claims = batch.words(), split_claims(batch, range(len(summaries)), language)
+    words = batch.words()
     hashes = words.vocabulary.hashes[words.ids]
-    languages = {index.mentions.language for index in indexes}
+    languages = {index.language for index in indexes}
     is_function = {code: np.isin(hashes, function_word_hashes(code)) for code in languages}
-    for row, (index, summary, claims) in enumerate(zip(indexes, summaries, all_claims, strict=True)):
+    for row, (index, summary) in enumerate(zip(indexes, summaries, strict=True)):
+        claims = claims_of(batch, row, language)
+        all_lacking = index.mentions.missing(summary, claims.copy)
         part = slice(words.offsets[row], words.offsets[row + 1])
         ids, starts = index.word_ids(hashes[part]), words.starts[part] - batch.texts.offsets[row]
-        function_words = is_function[index.mentions.language][part]
+        function_words = is_function[index.language][part]
         found: list[Evidence] = []
         has_statements = not all(claim.is_heading for claim in claims)
-        for claim, lacking in zip(claims, index.mentions.missing(summary, claims), strict=True):
+        for claim in claims:
+            lacking = within(all_lacking, claim)
             if claim.is_heading and has_statements and not lacking:
                 continue
             first, body, end = starts.searchsorted(claim[:3]).tolist()
@@ -88,9 +93,12 @@ def _cite_copy(evidence: Evidence, label_words: int, after: int) -> bool:
 
 
 def _may_have_said(label: str, index: DocumentIndex, unit: int) -> bool:
-    """False if the label names another of the document's speakers. Any other label may be a topic."""
-    speaker, label = (index.document.speaker_of(unit) or "").casefold(), label.casefold()
-    return not speaker or label == speaker or label not in index.speakers
+    """False if the label names another speaker, or a stranger. Any other label may be a topic."""
+    speaker = index.document.speaker_of(unit)
+    if not speaker or label.casefold() == speaker.casefold():
+        return True
+    is_stranger = is_unusual(label) and not any(map(index.mentions.spellings.has, label.split()))
+    return label.casefold() not in index.speakers and not is_stranger
 
 
 def _cite_cover(evidence: Evidence) -> None:

@@ -38,6 +38,7 @@ class DocumentIndex:
             # Each text starts on the line after its name.
             self._origins = (self.document.units.ends[self.document.parts[:-1]] + 1).tolist()
         self.mentions = Mentions("\n\n".join(text for _, text in self._parts), language)
+        self.language = self.mentions.spellings.language
         self.lengths = np.diff(self.document.word_offsets)
         self.labels = self._find_labels()
         self.postings = self._build_postings()

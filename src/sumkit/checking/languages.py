@@ -1,8 +1,9 @@
-"""Function words, which carry little of a sentence's content and tell its language."""
+"""What is known of words: function words, ordinary English words, and the language that they point to."""
 
 import re
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
+from pathlib import Path
 
 from sumkit.jit import Ints
 from sumkit.text import Texts, split_words
@@ -24,33 +25,64 @@ _LISTED = {
     "ru": "и в на с что по не к из за от о для как это он она они был была были",
 }
 FUNCTION_WORDS = {language: frozenset(words.split()) for language, words in _LISTED.items()}
+ORDINARY_WORDS = Path(__file__).with_name("ordinary_words.txt")
 
 _WORD = re.compile(r"[^\W\d_]+")
-_SAMPLE = 600  # characters from each of a text's start, middle and end
-# Running English has 35% or more of its function words. Notes and lists have fewer, and other languages
-# have a few by chance.
-_LEAST_SHARE = 0.12
-_FEWEST_WORDS = 12
+_SAMPLE = 400  # characters from each of a text's start, middle and end
+# Running text has 30% or more of its language's function words, and another language's a few by chance.
+_LEAST_SHARE, _CLEAR_SHARE = 0.12, 0.25
+# Notes and lists have few function words, but most of their words are still ordinary English.
+_ENGLISH_SHARE = 0.4
+_CHARACTERS_A_THE = 250  # A quick test, which most English passes: it has a "the" in every 110 or so.
+_ACCENTED = 0.03  # The share of letters beyond ASCII that English stays under.
+_TOO_FEW_WORDS = 5  # So short a text in plain Latin letters is taken for English.
 
 
 def guess_language(text: str) -> str | None:
     """One of FUNCTION_WORDS' codes, or None for any other language."""
     if len(text) > 3 * _SAMPLE:
         text = " ".join(text[at : at + _SAMPLE] for at in (0, len(text) // 2, len(text) - _SAMPLE))
+    if text.count(" the ") * _CHARACTERS_A_THE > len(text):
+        return "en"
     words = _WORD.findall(text.lower())
-    counts = Counter(words)
+    counts, letters = Counter(words), "".join(words)
     hits = {
-        language: sum(map(counts.__getitem__, listed & counts.keys()))
-        for language, listed in FUNCTION_WORDS.items()
+        code: sum(map(counts.__getitem__, listed & counts.keys())) for code, listed in FUNCTION_WORDS.items()
     }
-    letters = "".join(words)
-    latin = len(letters.encode("ascii", "ignore"))
-    if 2 * latin < len(letters):
+    beyond_ascii = 1 - len(letters.encode("ascii", "ignore")) / len(letters) if letters else 0
+    if beyond_ascii > 0.5:
         return "ru" if hits["ru"] > _LEAST_SHARE * len(words) else None
     best = max(hits, key=hits.__getitem__)  # English wins a tie.
-    if hits[best] >= _LEAST_SHARE * len(words):
+    if (
+        best == "en"
+        and hits["en"] >= _CLEAR_SHARE * len(words)
+        and (beyond_ascii < _ACCENTED or "the" in counts)
+    ):
         return best
-    return "en" if best == "en" and len(words) < _FEWEST_WORDS and latin == len(letters) else None
+    if best != "en" and hits[best] >= max(_LEAST_SHARE * len(words), hits["en"] + 2):
+        return best
+    if beyond_ascii >= _ACCENTED:
+        return None
+    if len(words) <= _TOO_FEW_WORDS:
+        return "en"
+    stems = stems_of(" ".join(word for word in words if len(word) > 3))
+    return "en" if sum(stem in _ordinary_stems() for stem in stems) >= _ENGLISH_SHARE * len(stems) else None
+
+
+@lru_cache(maxsize=4096)
+def is_ordinary(word: str) -> bool:
+    """Whether English mostly writes the word in lower case."""
+    return _ordinary_stems().issuperset(stems_of(word))
+
+
+def stems_of(text: str) -> list[str]:
+    words = split_words(Texts([text])).stemmed()
+    return list(map(words.vocabulary.spelling, words.ids))
+
+
+@cache
+def _ordinary_stems() -> frozenset[str]:
+    return frozenset(ORDINARY_WORDS.read_text(encoding="utf-8").splitlines())
 
 
 @cache

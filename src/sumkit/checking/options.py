@@ -32,6 +32,27 @@ class CheckerOptions(LanguageOptions):
         default=None, at_least=1, python_only=True, changes_result=False, help="The cores for the model."
     )
 
+    @property
+    def can_use_gpu(self) -> bool:
+        return self.model != LEXICAL and self.device != "cpu"
+
+
+@options()
+class SupportOptions(LanguageOptions):
+    """For the commands that can check their summaries too."""
+
+    check: bool = option(
+        default=False, help="Check each summary sentence against its document, with a model."
+    )
+    check_model: PathLike | None = option(
+        default=None, if_unset=DEFAULT_MODEL, help="Check with this entailment model, or with lexical."
+    )
+
+    @property
+    def checker(self) -> CheckerOptions | None:
+        is_asked = self.check or self.check_model
+        return CheckerOptions(self.check_model or DEFAULT_MODEL, language=self.language) if is_asked else None
+
 
 @options()
 class CheckOptions(CheckerOptions):

@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 
+from sumkit.checking.measures import MissingFacts, Support
 from sumkit.datasets.dataset import Dataset
 from sumkit.datasets.options import RowOptions
 from sumkit.errors import InputError
@@ -42,8 +43,8 @@ def evaluate(options: EvaluateOptions) -> Evaluation:
     systems = name_systems(options.predictions) or usual_system(source)
     built_in = (LEAD,) * options.lead + (ORACLE,) * options.oracle
     _check_names([*systems, *built_in], options.baseline, source)
-    added = as_measures(options.measures)
-    with_added(METRICS.values(), added, reserved=("id", "system"))
+    added = (*Support.asked_for(options), *as_measures(options.measures))
+    with_added([*METRICS.values(), *MissingFacts.metrics], added, reserved=("id", "system"))
     needs_documents = [*built_in, *(one.metrics[0].label for one in added if "documents" in one.inputs)]
     joined, layout = join(source, systems, options, with_documents=options.copying or bool(needs_documents))
     if needs_documents and not layout.document:
@@ -87,7 +88,7 @@ def _job(
     if options.copying and layout.document:
         continuity = Continuity(stem=options.stem, words=words, language=options.language)
         copying = CopyMeasures(Extractivity(words), continuity)
-        measures += [*copying, Salience(continuity)]
+        measures += [*copying, Salience(continuity), MissingFacts(options.language)]
     if options.bertscore:
         rows = (row for batch in joined.batches() for row in layout.reference_texts(batch))
         corpus = [row for row in rows if any(map(str.isalnum, row[0]))] if options.idf else None

@@ -2,18 +2,18 @@
 
 from typing import Any
 
+from sumkit.checking.options import SupportOptions
 from sumkit.datasets.options import ColumnOptions, RowOptions
 from sumkit.errors import InputError
 from sumkit.jobs.options import RunnerOptions
 from sumkit.options import PathLike, option, options
 from sumkit.outputs import check_folder
-from sumkit.text.options import LanguageOptions
 
 ROUGE, BERTSCORE = "ROUGE", "BERTScore"
 
 
 @options()
-class EvaluateOptions(RunnerOptions, ColumnOptions, RowOptions, LanguageOptions):
+class EvaluateOptions(RunnerOptions, ColumnOptions, RowOptions, SupportOptions):
     data: Any = option(
         kw_only=False,
         is_argument=True,
@@ -36,7 +36,7 @@ class EvaluateOptions(RunnerOptions, ColumnOptions, RowOptions, LanguageOptions)
     )
     lead: bool = option(default=False, help="Add lead-3: each document's first three sentences.")
     oracle: bool = option(default=False, help="Add the sentences that best match the reference.")
-    copying: bool = option(default=True, help="Measure copying, if the data has documents.")
+    copying: bool = option(default=True, help="Measure copying and missing facts, if the data has documents.")
     measures: Any = option(default=(), python_only=True, help="Your functions or Measure objects, to add.")
     output: PathLike | None = option(
         default=None,

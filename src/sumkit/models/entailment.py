@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ class EntailmentModel:
             )
         self._label, self._device = found[0], torch_device(device)
         self.precision = precision or ("bfloat16" if _has_fast_bfloat16(self._device) else "float32")
-        self._threads = threads
+        self._threads, self._lock = threads, Lock()
 
     @cached_property
     def is_english_only(self) -> bool:
@@ -70,7 +71,7 @@ class EntailmentModel:
         scores = np.empty(len(distinct))
         if self._threads:
             torch.set_num_threads(self._threads)
-        with torch.inference_mode():
+        with self._lock, torch.inference_mode():  # One call already uses every core.
             for rows, logits in self._logits(encodings):
                 scores[rows] = logits.float().softmax(-1)[:, self._label].cpu().numpy()
         return scores[[distinct[pair] for pair in pairs]]
