@@ -31,7 +31,8 @@ def summarize(scorer, documents):
     # The filter's weights and settings are not in the signature, but they decide what the model reads.
     inputs = summarizer.read_many(documents)
     keys = [
-        hashlib.sha256(f"{summarizer._backend.signature} {kept.text}".encode()).hexdigest() for kept in inputs
+        hashlib.sha256(f"{summarizer._writer.backend.signature} {kept.text}".encode()).hexdigest()
+        for kept in inputs
     ]
     CACHE.parent.mkdir(exist_ok=True)
     CACHE.touch()

@@ -173,7 +173,7 @@ def requests_of(monkeypatch):
     from sumkit.models.engine import Generated
 
     def spy(summarizer, reply="The road closed.", finished=True):
-        seen, writer = [], summarizer._backend
+        seen, writer = [], summarizer._writer.backend
 
         def generate(requests):
             seen.extend(requests)

@@ -94,7 +94,7 @@ def test_saved_settings_that_do_nothing_keep_the_fast_engine(build, tmp_path):
 def test_rules_against_repetition_keep_a_chat_models_batches(build, tmp_path, monkeypatch, setting):
     edit_json(build("llama", tmp_path) / "generation_config.json", **setting)
     summarizer = Summarizer(tmp_path, scorer="lead", engine="torch", batch_size=4, raw=True)
-    engine, sizes = summarizer._backend._engine, []
+    engine, sizes = summarizer._writer.backend._engine, []
     run = engine._run
     monkeypatch.setattr(engine, "_run", lambda batch: sizes.append(len(batch)) or run(batch))
     assert texts_of(summarizer.summarize_many(DOCUMENTS)) == [generated(tmp_path, text) for text in DOCUMENTS]

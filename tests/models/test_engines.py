@@ -49,7 +49,7 @@ def test_long_chat_prompts_go_to_torch_and_keep_their_places(tiny, prose, monkey
     assert texts_of(summarizer.summarize_many(documents)) == [
         generated(tiny("llama"), text) for text in documents
     ]
-    assert "_torch" in vars(summarizer._backend._engine)
+    assert "_torch" in vars(summarizer._writer.backend._engine)
 
 
 def test_sampling_repeats_with_its_seed_in_any_batch(tiny, prose):

@@ -45,7 +45,7 @@ def test_a_summary_has_no_reasoning(build, tmp_path, prose, opening, reasoning, 
         reasoning_model(build, tmp_path, opening, are_controls).encode(reasoning + "The road closed.</s>").ids
     )
     summarizer = Summarizer(tmp_path, scorer="lead")
-    summarizer._backend._engine.generate = lambda requests: [Generated(ids, True)]
+    summarizer._writer.backend._engine.generate = lambda requests: [Generated(ids, True)]
     summary = summarizer.summarize(prose(9))
     assert (summary.text, summary.stop_reason) == ("The road closed.", "finished")
 

@@ -54,38 +54,18 @@ def test_a_document_that_fits_goes_in_whole_unless_there_is_a_budget(tiny, prose
         requests_of(summarizer)
         return summarizer.summarize(text).selection
 
-    fitting = select(prose(10))
-    assert fitting.text == prose(10)
-    assert select(prose(100)).budget == 126
+    assert select(prose(10)).text == prose(10)
+    assert select(prose(100), raw=True).budget == 126
     assert select(prose(10), budget=30).tokens <= 30
 
 
-def test_the_default_budget_shrinks_for_a_long_document_but_not_for_truncation(prose, requests_of):
-    def read(sentences, **options):
-        summarizer = Summarizer(**options)
-        requests = requests_of(summarizer)
-        selection = summarizer.summarize("\n".join(prose(1, seed) for seed in range(sentences))).selection
-        return selection.budget, "\n" in summarizer._backend._subwords.text(requests[0].ids)
+def test_a_single_pass_reads_less_of_a_long_document_unless_it_truncates(prose):
+    def budget(sentences, **options):
+        text = "\n".join(prose(1, seed) for seed in range(sentences))
+        return Summarizer(raw=True, **options).read_many([text])[0].budget
 
-    assert [read(sentences) for sentences in (50, 150, 400)] == [(1022, True), (384, False), (256, False)]
-    assert read(400, scorer="lead") == (1022, False)
-
-
-def test_a_news_story_is_read_from_the_top_unless_something_says_otherwise(prose):
-    quoted = '"We were not warned," said Mara Voss of the Kelby Harbour Board.'
-    story = " ".join(f"{prose(4, seed)} {quoted}" for seed in range(24))
-
-    def is_truncated(text, query=None, **options):
-        selection = Summarizer(**options).read_many([text], query)[0]
-        assert selection.text != text
-        return selection.tokens > 950 and text.startswith(selection.text)
-
-    assert is_truncated(story)
-    assert not is_truncated(story.replace(quoted, prose(2)))
-    assert not is_truncated(f"# Minutes\n\n{story}")
-    assert not is_truncated(story * 2)
-    assert not is_truncated(story, query="ferry")
-    assert not is_truncated(story, scorer="coverage")
+    assert [budget(sentences) for sentences in (50, 150, 400)] == [1022, 384, 256]
+    assert budget(400, scorer="lead") == 1022
 
 
 def test_a_chat_model_reads_the_query_and_gap_marks_but_no_mark_reaches_the_summary(tiny, prose, requests_of):
@@ -106,7 +86,7 @@ def test_an_encoder_decoder_never_sees_a_gap_mark(tiny, prose):
 def test_several_texts_share_the_window_and_only_a_chat_model_reads_their_names(
     tiny, prose, requests_of, kind, named
 ):
-    summarizer = Summarizer(tiny(kind))
+    summarizer = Summarizer(tiny(kind), budget=1000)
     seen = requests_of(summarizer)
     summary = summarizer.summarize_across({"north.txt": prose(60), "south.txt": prose(60, 1)})
     read = Tokenizer.from_file(str(tiny(kind) / "tokenizer.json")).decode(seen[0].ids)
@@ -115,9 +95,10 @@ def test_several_texts_share_the_window_and_only_a_chat_model_reads_their_names(
     assert summarizer.summarize_across({"north.txt": " "}).stop_reason == "empty"
 
 
-def test_a_query_that_changes_nothing_is_reported(tiny, prose, caplog):
-    Summarizer(tiny("bart")).summarize(prose(5), query="ferry")
-    assert "The query had no effect" in caplog.text
+def test_a_query_that_changes_nothing_is_reported(tiny, prose, requests_of):
+    summarizer = Summarizer(tiny("bart"), budget=100)
+    requests_of(summarizer)
+    assert "The query had no effect" in summarizer.summarize(prose(5), query="ferry").notes[0]
 
 
 def test_a_function_gets_filtered_text_and_the_query(prose):
@@ -165,7 +146,7 @@ def test_t5_gets_its_task_prefix_and_saved_settings(t5, requests_of):
 
 
 def test_a_short_input_lowers_the_minimum_and_bounds_the_summary(t5, requests_of):
-    text = STORY[: STORY.index(" About")]
+    text = STORY[: STORY.index(" A free")]
     seen = requests_of(t5, reply=STORY)
     summary = t5.summarize(text)
     assert seen[0].decoding.min_new_tokens <= summary.selection.tokens / 2
@@ -222,7 +203,8 @@ def test_each_setting_that_moves_a_summary_moves_the_signature(tiny):
         ({"top_p": 0.9}, "temperature"),
         ({"tokenizer": "words"}, "`tokenizer` does not apply"),
         ({"model": str.upper, "num_beams": 2}, "inside the function"),
-        ({"model": None}, "Give a model's name"),
+        ({"length": 300, "max_words": 200}, "above `max_words`"),
+        ({"model": 7}, "Give a model's name"),
     ],
 )
 def test_bad_settings_are_refused_before_a_model_is_looked_for(options, message):
@@ -242,7 +224,10 @@ def test_bad_inputs(tiny, prose):
         Summarizer("./no/such/folder")
 
 
-def test_text_outside_the_vocabulary_is_reported_and_is_not_short(caplog):
-    summarizer = Summarizer("google-t5/t5-small", num_beams=1, max_new_tokens=5)
-    assert summarizer.summarize("橋は月曜日に閉鎖されました。" * 20).stop_reason != "short"
-    assert "cannot read or write some characters of the text, such as 橋" in caplog.text
+@pytest.mark.parametrize("model", [T5, "facebook/bart-large-cnn"])
+@pytest.mark.parametrize(
+    "text", ["橋は月曜日に閉鎖されました。", "Мост закрыли в понедельник после проверки. "]
+)
+def test_a_named_model_is_refused_on_text_outside_its_vocabulary(model, text):
+    with pytest.raises(InputError, match="has no vocabulary for this text"):
+        Summarizer(model).summarize(text * 20)

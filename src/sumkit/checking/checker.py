@@ -56,8 +56,13 @@ class Checker(CheckerOptions):
         documents, summaries = _checked_inputs(documents, summaries)
         for group in self._groups(documents):
             rows, indexes = zip(*group, strict=True)
-            found = list(gather_evidence(indexes, [summaries[row] for row in rows], self.language))
-            yield from zip(rows, self._judge(found), strict=True)
+            yield from zip(rows, self.check_indexed(indexes, [summaries[row] for row in rows]), strict=True)
+
+    def check_indexed(
+        self, indexes: Sequence[DocumentIndex], summaries: Sequence[str]
+    ) -> list[list[CheckedSentence]]:
+        """`check_many` for documents that are already parsed."""
+        return self._judge(list(gather_evidence(indexes, summaries, self.language)))
 
     def _groups(self, documents: Sequence[Source]) -> Iterator[list[tuple[int, DocumentIndex]]]:
         rows_of: dict[Hashable, list[int]] = {}

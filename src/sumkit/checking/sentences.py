@@ -60,3 +60,8 @@ class CheckedSentence:
     def to_dict(self) -> dict[str, Any]:
         sources = [source.to_dict() for source in self.sources]
         return vars(self) | {"sources": sources, "missing": list(self.missing), "reason": self.reason}
+
+
+def copied_sentence(text: str, sources: tuple[SourceSpan, ...]) -> CheckedSentence:
+    """A sentence that is taken from the document, and so needs no check."""
+    return CheckedSentence(text, 0, len(text), sources, 1.0, True, (), "copy")

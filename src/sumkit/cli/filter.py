@@ -1,5 +1,7 @@
 """`sumkit filter`."""
 
+from typing import Any
+
 import sumkit
 from sumkit.cli import documents
 from sumkit.cli.command import JsonOptions, Settings, command
@@ -17,4 +19,16 @@ def filter_command(settings: Settings, given: _CommandOptions) -> None:
     """Keep the sentences that matter, verbatim and in order, within a token budget."""
     if given.no_gap:
         settings["gap"] = None
-    documents.run(sumkit.filter_dataset, settings, given.as_json, ending="")
+    documents.run(sumkit.filter_dataset, settings, given.as_json, ending="", describe=_describe)
+
+
+def _describe(outcome: Any) -> str:
+    share, selection = documents.share_of(outcome), outcome.result
+    if selection is None:
+        whole = f" {outcome.whole_rows:,} fitted whole." * bool(outcome.whole_rows)
+        return f"Kept {share} of the text of {documents.rows_of(outcome)}.{whole}"
+    spent = f"{selection.tokens:,} of {selection.budget:,} tokens"
+    if selection.text == selection.document:
+        return f"Kept the whole text, which fits: {spent}."
+    kept = sum(sentence.kept for sentence in selection.sentences)
+    return f"Kept {kept:,} of {len(selection.sentences):,} sentences, {share} of the text, in {spent}."

@@ -1,12 +1,13 @@
 """`filter_dataset`: all that `sumkit filter` does, from Python."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from sumkit.filtering.filter import Filter
 from sumkit.filtering.job import run_task
 from sumkit.filtering.options import BudgetOptions, FilterDatasetOptions, FilterOptions
 from sumkit.filtering.outcome import Outcome, Worker
+from sumkit.filtering.selection import Selection
 from sumkit.options import takes
 from sumkit.text.options import DEFAULT_TOKENIZER
 from sumkit.text.tokens import token_counter
@@ -26,10 +27,15 @@ def filter_dataset(options: FilterDatasetOptions) -> Outcome:
 class FilterTask:
     label = "Filtering"
     column = "filtered"
+    columns: ClassVar[tuple[str, ...]] = ()
+    json_columns: ClassVar[tuple[str, ...]] = ()
     ending = ""  # A line break is a token, which text on its way to a model has no room for.
 
     filter: FilterOptions
     limit: BudgetOptions
+
+    def text(self, result: Selection) -> str:
+        return result.text
 
     def load(self, query: str | None) -> Worker:
         sieve = Filter(**self.filter.values())
@@ -42,7 +48,7 @@ class FilterTask:
                 texts, query=queries, keep=keep, workers=1, **limit
             ),
             lambda texts, query, keep: sieve.select_across(texts, query=query, keep=keep, **limit),
-            sieve.signature(counter),
+            lambda: sieve.signature(counter),
             files=[self.limit.tokenizer, self.filter.scorer],
             holds_the_gil=sieve.ranker.holds_the_gil,
             note=note if self.limit.tokenizer is None else None,

@@ -8,13 +8,16 @@ from typing import Any, NamedTuple
 
 from sumkit.documents.decoding import replace_surrogates
 from sumkit.errors import InputError
-from sumkit.filtering.choosing import Chooser
+from sumkit.filtering.choosing import Choice, Chooser
 from sumkit.filtering.document import Document
 from sumkit.filtering.inputs import checked_text, with_queries
+from sumkit.filtering.joining import Joiner
 from sumkit.filtering.named_scorers import open_scorer
 from sumkit.filtering.options import Budget, FilterOptions, Patterns, parse_budget, parse_patterns
+from sumkit.filtering.packing import KeptText
 from sumkit.filtering.reading import parse_document, parse_documents
 from sumkit.filtering.selection import Selection, Sentence
+from sumkit.jit import Floats
 from sumkit.measures.scores import signature
 from sumkit.options import documented
 from sumkit.parallel import map_batches
@@ -114,6 +117,20 @@ class Filter(FilterOptions):
         self.check_queries(queries)
         patterns = parse_patterns(keep)
         return Chooser(self.ranker, token_counter(tokenizer), self.gap, patterns, self.uses_knapsack)
+
+    def joined(self, document: Document, units: Sequence[int]) -> str:
+        """These units of a parsed document as one text, with the gaps marked."""
+        return document.text if len(units) == len(document) else Joiner(document, self.gap).join(units)
+
+    def selection_of(
+        self, document: Document, units: list[int], scores: Floats, counter: TokenCounter, replaced: int
+    ) -> Selection:
+        """Units that were chosen by a length in words. Their budget is the tokens that they take."""
+        text = self.joined(document, units)
+        tokens = counter.count_long(text)
+        choice = Choice(KeptText(units, text, tokens), document.units, scores)
+        stated = self.signature(counter)
+        return Selection(text, tokens, tokens, document.text, replaced, stated, counter, choice.sentences)
 
     def check_queries(self, queries: Sequence[str | None]) -> None:
         if any(queries) and not self.ranker.follows_query:

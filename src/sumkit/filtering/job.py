@@ -65,7 +65,7 @@ def _one_result(
     if worker.note:
         logging.getLogger("sumkit").info(worker.note)
     result, name = work(worker), replace_surrogates(name)[0]
-    outcome = Outcome(result, signature=worker.signature, counts=result.counts())
+    outcome = Outcome(result, signature=result.signature, text=task.text(result), counts=result.counts())
     if options.stream is not None:
         options.stream.write(as_written(outcome, options.as_json, task.ending).encode())
         options.stream.flush()
@@ -73,9 +73,10 @@ def _one_result(
         from sumkit.filtering.rows import write_row
 
         column = options.output_column or task.column
-        write_row({"id": name, "document": result.document, column: result.text}, options.path)
+        added = {f"{column}_{name}": getattr(result, name) for name in task.columns}
+        write_row({"id": name, "document": result.document, column: task.text(result)} | added, options.path)
     elif options.path is not None:
-        write_text(options.path, result.text + task.ending)
+        write_text(options.path, task.text(result) + task.ending)
     if options.html is not None:
         write_text(options.html, result.to_html(name))
     return outcome
@@ -85,7 +86,7 @@ def as_written(outcome: Outcome, as_json: bool, ending: str) -> str:
     """A single result as it goes to a stream."""
     if as_json:
         return json.dumps(outcome.to_dict(), ensure_ascii=False) + "\n"
-    return outcome.result.text.removesuffix(ending) + ending
+    return (outcome.text or "").removesuffix(ending) + ending
 
 
 def _check_outputs(options: JobOptions, inputs: Sequence[PathLike]) -> None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from sumkit.filtering.options import Patterns
 
@@ -21,6 +21,9 @@ class Result(Protocol):
     def text(self) -> str: ...
 
     @property
+    def signature(self) -> str: ...
+
+    @property
     def document(self) -> str: ...
 
     def counts(self) -> Counter[str]:
@@ -36,7 +39,7 @@ class Worker(NamedTuple):
 
     each: Callable[[Sequence[str], Sequence[str | None], Patterns], Sequence[Result]]
     across: Callable[[Mapping[str, str], str | None, Patterns], Result]
-    signature: str
+    signature: Callable[[], str]  # It may open a model, which one document may not need.
     files: list[Any]  # The settings that may name a folder, whose files then join the job's fingerprint.
     holds_the_gil: bool
     can_use_gpu: bool = False
@@ -51,6 +54,12 @@ class Task(Protocol):
     label: str
     column: str
     ending: str  # What follows a single result in a file or pipe.
+
+    # The suffixes of the columns that a row gains beside its text, and of those that only JSON rows gain.
+    columns: ClassVar[tuple[str, ...]]
+    json_columns: ClassVar[tuple[str, ...]]
+
+    def text(self, result: Any) -> str: ...
 
     def load(self, query: str | None) -> Worker:
         """Load what does the work, and refuse a query that it cannot follow."""
@@ -69,6 +78,7 @@ class Outcome:
     table: "pa.Table | None" = field(default=None, repr=False)
     skipped: list[str] = field(default_factory=list)
     signature: str | None = None
+    text: str | None = field(default=None, repr=False)  # the single result as it is written out
     counts: Counter[str] = field(default_factory=Counter)
 
     @property
@@ -102,5 +112,12 @@ class Outcome:
         if self.result is not None:
             return self.result.to_dict()
         names = ["rows", "empty_rows", "whole_rows", "kept_share", "skipped"]
-        names += ["stop_reasons"] * bool(self.stop_reasons)
-        return {name: getattr(self, name) for name in [*names, "signature"]}
+        names += ["signature"]
+        kinds = {
+            "stop_reasons": "stop_reason",
+            "methods": "method",
+            "notes": "note",
+            "sentences": "sentences",
+        }
+        counted = {name: self.counted(kind) for name, kind in kinds.items()} if self.stop_reasons else {}
+        return {name: getattr(self, name) for name in names} | counted

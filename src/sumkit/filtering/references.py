@@ -33,8 +33,12 @@ def refer_back(texts: Texts, words: Words, offsets: Ints, units: Ints) -> Bools:
     found = _opens_with(words.ids, words.vocabulary.hashes, offsets, units, _hashed(_OPENERS, _PHRASES))
     candidates = found.nonzero()[0]
     starts = words.starts[offsets[units[candidates]]].tolist()
-    found[candidates] = [not _SELF_CONTAINED.match(texts.joined, start) for start in starts]
+    found[candidates] = [not is_self_contained(texts.joined, start) for start in starts]
     return found
+
+
+def is_self_contained(text: str, start: int = 0) -> bool:
+    return bool(_SELF_CONTAINED.match(text, start))
 
 
 def open_with_yes_or_no(words: Words, offsets: Ints, units: Ints) -> Bools:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import IO, Any
 
 import pyarrow as pa
 
+from sumkit.datasets.cells import MIXED, to_array
 from sumkit.datasets.columns import Columns, find_column, find_columns, texts
 from sumkit.datasets.dataset import Dataset, Documents
 from sumkit.datasets.options import RowOptions
@@ -25,7 +26,7 @@ from sumkit.options import PathLike
 from sumkit.outputs import atomic_folder, check_outputs, write_text
 
 Write = Callable[[pa.RecordBatch], None]
-Done = tuple[list[str], Counter[str]]  # A batch's texts, and its counts.
+Done = tuple[list[list[Any]], Counter[str]]  # A batch's added columns, and its counts.
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class RowsJob:
     query: str | None
     query_column: str | None
     keep: Patterns
+    details: Sequence[str]  # what each result adds beside its text
     made_with: list[Any]  # Only for the fingerprint: what changes when a model or filter does.
     holds_the_gil: bool
     can_use_gpu: bool
@@ -57,7 +59,8 @@ class RowsJob:
             counts: Counter[str] = Counter()
             for result in results:
                 counts.update(result.counts())
-            return [result.text for result in results], counts
+            added = [[_plain(getattr(result, name)) for result in results] for name in self.details]
+            return [list(map(self.task.text, results)), *added], counts
 
         return work
 
@@ -69,9 +72,13 @@ class RowsJob:
 def run_on_rows(task: Task, options: JobOptions) -> Outcome:
     dataset, columns = _open(options)
     column = options.output_column or task.column
-    if column in dataset.column_names:
+    details = [*task.columns, *(task.json_columns if options.as_json and options.stream else ())]
+    added = {column: pa.string()} | {
+        f"{column}_{name}": pa.string() if name in task.columns else MIXED for name in details
+    }
+    if taken := [name for name in added if name in dataset.column_names]:
         raise InputError(
-            f"{dataset.name} already has a column {column!r}. Name another with `output_column`."
+            f"{dataset.name} already has a column {taken[0]!r}. Name another with `output_column`."
         )
     query_column = options.query_column and find_column(dataset, options.query_column, "`query_column`")
     worker = task.load(options.query)
@@ -84,20 +91,22 @@ def run_on_rows(task: Task, options: JobOptions) -> Outcome:
         options.query,
         query_column,
         options.keep,
-        made_with=[worker.signature, *map(state_of, worker.files)],
+        details,
+        made_with=[worker.signature(), *map(state_of, worker.files)],
         holds_the_gil=worker.holds_the_gil,
         can_use_gpu=worker.can_use_gpu,
     )
-    schema = dataset.schema.append(pa.field(column, pa.string()))
-    outcome = Outcome(signature=worker.signature)
+    schema = pa.schema([*dataset.schema, *added.items()], dataset.schema.metadata)
+    outcome = Outcome(signature=worker.signature())
     with (
         open_runner(options.workers, options.ray, options.path) as runner,
         _open_output(options, dataset, schema, column, outcome) as write,
     ):
-        for batch, _, (added, counts) in runner.map(
+        for batch, _, (values, counts) in runner.map(
             job, dataset, task.label, worker.batch_rows, worker.batch_bytes
         ):
-            write(pa.record_batch([*batch.columns, pa.array(added, pa.string())], schema=schema))
+            arrays = [to_array(*pair)[0] for pair in zip(values, added.values(), strict=True)]
+            write(pa.record_batch([*batch.columns, *arrays], schema=schema))
             outcome.counts.update(counts)
         if dataset.skipped and not outcome.rows:
             raise InputError(
@@ -105,6 +114,13 @@ def run_on_rows(task: Task, options: JobOptions) -> Outcome:
             )
     outcome.skipped = dataset.skipped
     return outcome
+
+
+def _plain(value: Any) -> Any:
+    """As JSON holds it."""
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return value.to_dict() if hasattr(value, "to_dict") else value
 
 
 def named_texts(options: JobOptions) -> tuple[Dataset, dict[str, str]]:

@@ -53,8 +53,10 @@ class ChatPrompt:
     def ids(self, text: str, query: str | None) -> list[int]:
         # The request comes last: after a long document, models forget one that came first.
         focus = f" Focus on this: {query.strip()}" if query else ""
-        message = f"{self._before}{text.strip()}\n\n{self.wording}{focus}{self._after}"
-        return self._opening + self._subwords.plain(message) + self._closing
+        return self.message_ids(f"{text.strip()}\n\n{self.wording}{focus}")
+
+    def message_ids(self, message: str) -> list[int]:
+        return self._opening + self._subwords.plain(self._before + message + self._after) + self._closing
 
     def answer(self, ids: list[int]) -> str:
         """The reply without its reasoning, whose markers may be control tokens."""

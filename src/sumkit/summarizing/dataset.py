@@ -1,6 +1,7 @@
 """`summarize_dataset`: all that `sumkit summarize` does, from Python."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from sumkit.filtering.job import run_task
 from sumkit.filtering.options import JobOptions
@@ -10,6 +11,7 @@ from sumkit.models.options import Runtime
 from sumkit.options import takes
 from sumkit.summarizing.options import EXTRACTIVE, SummarizeDatasetOptions, SummarizerOptions
 from sumkit.summarizing.summarizer import Summarizer
+from sumkit.summarizing.summary import Summary
 
 # For a model, a batch is enough to sort by length, and few enough rows for progress to move.
 _MODEL_BATCH_ROWS, _MODEL_BATCH_BYTES = 32, 1 << 22
@@ -23,10 +25,10 @@ def summarize_dataset(options: SummarizeDatasetOptions) -> Outcome:
     already in a string, use `Summarizer`.
     """
     if options.model == EXTRACTIVE:
-        return run_task(SummarizeTask(options.only(SummarizerOptions), threads=1), options)
+        return run_task(SummarizeTask(options.only(SummarizerOptions), options.sources, threads=1), options)
     # A model spreads each batch over the cores itself, so its batches go one at a time.
     threads = options.threads or (None if options.ray else options.workers)
-    task = SummarizeTask(options.only(SummarizerOptions), threads)
+    task = SummarizeTask(options.only(SummarizerOptions), options.sources, threads)
     return run_task(task, options.only(JobOptions, workers=options.workers if options.ray else 1))
 
 
@@ -35,9 +37,15 @@ class SummarizeTask:
     label = "Summarizing"
     column = "prediction"
     ending = "\n"
+    columns: ClassVar[tuple[str, ...]] = ("method",)
+    json_columns: ClassVar[tuple[str, ...]] = ("notes", "replaced", "retried", "removed", "sentences")
 
     settings: SummarizerOptions
+    with_sources: bool
     threads: int | None = field(compare=False)
+
+    def text(self, summary: Summary) -> str:
+        return summary.with_sources() if self.with_sources else summary.text
 
     def load(self, query: str | None) -> Worker:
         settings = self.settings
@@ -47,11 +55,10 @@ class SummarizeTask:
         worker = Worker(
             summarizer.summarize_many,
             summarizer.summarize_across,
-            summarizer.signature,
+            lambda: summarizer.signature,
             files=[settings.model, settings.scorer, settings.tokenizer],
             holds_the_gil=only_filters and summarizer.filter.ranker.holds_the_gil,
             can_use_gpu=not only_filters and allows_gpu(settings.only(Runtime)),
-            note=f"Summarizing with {settings.model}." if isinstance(settings.model, str) else None,
         )
         rows = max(_MODEL_BATCH_ROWS, 2 * (settings.batch_size or 0))
         return worker if only_filters else worker._replace(batch_rows=rows, batch_bytes=_MODEL_BATCH_BYTES)

@@ -7,7 +7,6 @@ from typing import Any
 from sumkit.documents.decoding import replace_surrogates
 from sumkit.errors import InputError
 from sumkit.filtering.filter import Filter
-from sumkit.filtering.news import is_news
 from sumkit.filtering.options import Budget, Patterns, ScorerOptions, parse_patterns
 from sumkit.filtering.selection import Selection
 from sumkit.summarizing.backends.backend import Window
@@ -16,7 +15,6 @@ from sumkit.summarizing.backends.backend import Window
 # better the summary.
 _LARGEST_SMALL_WINDOW = 1024
 _BUDGET_NEAR_WINDOW, _BUDGET_FAR_OVER = 384, 256
-_MOST_NEWS_WINDOWS = 2
 
 
 class InputFitter:
@@ -26,28 +24,22 @@ class InputFitter:
         choice: ScorerOptions,
         budget: Budget | None = None,
         workers: int | None = None,
-        truncates_news: bool = False,
     ) -> None:
-        self.window, self.budget, self.workers, self.truncates_news = window, budget, workers, truncates_news
+        self.window, self.budget, self.workers = window, budget, workers
         self.filter = Filter(**choice.values()) if window.reads_gaps else Filter(**choice.values(), gap=None)
 
     def select(self, texts: Sequence[str], queries: Sequence[str | None], keep: Patterns) -> list[Selection]:
         """The part of each text that the model reads. With its prompt, none is over the window."""
         keep = parse_patterns(keep)
         rooms = {query: self.window.room(query) for query in set(queries)}
-        lead = Filter("lead", gap=self.filter.gap, language=self.filter.language)
-        pending: dict[tuple[Filter, Budget], list[int]] = {}
+        pending: dict[Budget, list[int]] = {}
         for index, (text, query) in enumerate(zip(texts, queries, strict=True)):
-            plan = self.filter, self._first_budget(text, rooms[query], bool(keep))
-            is_cut = isinstance(plan[1], int) and plan[1] < rooms[query]
-            if is_cut and not query and self._is_read_from_the_top(text, rooms[query]):
-                plan = lead, rooms[query]
-            pending.setdefault(plan, []).append(index)
+            pending.setdefault(self._first_budget(text, rooms[query], bool(keep)), []).append(index)
 
         selections: dict[int, Selection] = {}
         while pending:
-            (chooser, budget), rows = pending.popitem()
-            chosen = chooser.select_many(
+            budget, rows = pending.popitem()
+            chosen = self.filter.select_many(
                 [texts[row] for row in rows],
                 budget=budget,
                 tokenizer=self.window.counter,
@@ -58,7 +50,7 @@ class InputFitter:
             for row, selection in zip(rows, chosen, strict=True):
                 selections[row] = selection
                 if smaller := self._smaller_budget(selection, queries[row], rooms[queries[row]]):
-                    pending.setdefault((chooser, smaller), []).append(row)
+                    pending.setdefault(smaller, []).append(row)
         return [selections[row] for row in range(len(texts))]
 
     def select_across(self, texts: Mapping[str, str], query: str | None, keep: Patterns) -> Selection:
@@ -89,13 +81,6 @@ class InputFitter:
         """Tokens can split differently beside the prompt, so what seems to fit is counted there too."""
         size = selection.tokens if selection.tokens > room else self.window.size(self.text(selection), query)
         return max(selection.tokens * room // size, 1) if size > room else None
-
-    def _is_read_from_the_top(self, text: str, room: int) -> bool:
-        if not self.truncates_news:
-            return False
-        text = replace_surrogates(text)[0]
-        is_short = self.window.counter.count_within(text, _MOST_NEWS_WINDOWS * room) is not None
-        return is_short and is_news(text, self.filter.language)
 
     def _first_budget(self, text: str, room: int, has_pins: bool) -> Budget:
         if budget := self.budget or self.window.usual_budget(text):

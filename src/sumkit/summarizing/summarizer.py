@@ -1,29 +1,34 @@
-"""`Summarizer`: a filter fits a document to a model's window, and the model writes the summary."""
+"""`Summarizer`: a summary of a whole document, at the length asked, with the source of each sentence."""
 
-import logging
-import os
-import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
 
-from sumkit import __version__
+from sumkit.checking.checker import Checker
+from sumkit.checking.index import Source
+from sumkit.checking.options import DEFAULT_MODEL as DEFAULT_CHECK_MODEL
+from sumkit.checking.options import LEXICAL
 from sumkit.errors import InputError
 from sumkit.filtering.filter import Filter
 from sumkit.filtering.inputs import with_queries
 from sumkit.filtering.named_scorers import open_scorer
-from sumkit.filtering.options import Patterns, ScorerOptions
+from sumkit.filtering.options import Patterns, parse_patterns
 from sumkit.filtering.selection import Selection
 from sumkit.options import documented
-from sumkit.summarizing.backends.backend import Draft, Passage
+from sumkit.parallel import map_batches
+from sumkit.summarizing.backends.extract import ExtractBackend
 from sumkit.summarizing.backends.opening import open_backend
-from sumkit.summarizing.endings import count_words, end_cleanly
-from sumkit.summarizing.fitting import InputFitter
-from sumkit.summarizing.options import EXTRACTIVE, SummarizerOptions
+from sumkit.summarizing.composer import Composer
+from sumkit.summarizing.default_model import has_models, reason_to_extract
+from sumkit.summarizing.options import SummarizerOptions
+from sumkit.summarizing.request import Request, request_for
 from sumkit.summarizing.summary import Summary
 
 Queries = str | Iterable[str | None] | None
 
-# Models also write the mark with three full stops.
-_GAP = re.compile(r" ?\[(?:…|\.\.\.)\]")
+# Parsed documents take many times their size, so this many characters are in hand at once.
+_BATCH_CHARACTERS = 4_000_000
+_NOTHING_STOOD = "This is an extract, since nothing that the model wrote is supported by the document."
 
 
 @documented
@@ -32,29 +37,28 @@ class Summarizer(SummarizerOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        # A wrong scorer is reported before any model is downloaded.
-        scorer = open_scorer(self.scorer or "coverage", self.seed or 0)
-        self._backend, options = open_backend(self)
-        if options.scorer is not self.scorer:
-            scorer = open_scorer(options.scorer, self.seed or 0)
-        if self.model == EXTRACTIVE:
-            scorer = scorer.for_extracts()
-        is_automatic = not (options.scorer or options.selector or options.budget)
-        choice = options.only(ScorerOptions, scorer=scorer)
-        truncates_news = is_automatic and self._backend.usual_budget("") is None
-        self._fitter = InputFitter(self._backend, choice, options.budget, self.threads, truncates_news)
-        self._warned_of_query = False
-        self.signature = _signature(self._backend.signature, options)
+        open_scorer(self.scorer or "coverage")  # A wrong one is reported before any model is downloaded.
+        check_model = self.check_model or (DEFAULT_CHECK_MODEL if self.check else LEXICAL)
+        self._checker = Checker(check_model, language=self.language, device=self.device, threads=self.threads)
+        # The default model is opened by the first document that needs it, and a named one at once.
+        self._may_extract = self.model is None and not self.raw
+        if not self._may_extract:
+            self.check_query(None)
+
+    @property
+    def signature(self) -> str:
+        """The model, engine and settings, as one line."""
+        return self._usual.signature
 
     @property
     def room(self) -> int:
         """The most tokens of a document that the model can read."""
-        return self._backend.room(None)
+        return self._usual.backend.room(None)
 
     @property
     def filter(self) -> Filter:
         """The filter that chooses what the model reads."""
-        return self._fitter.filter
+        return self._usual.fitter.filter
 
     def summarize(self, text: str, query: str | None = None, keep: Patterns = None) -> Summary:
         """Summarize one text. `query` steers toward a topic; sentences that match `keep` are always read."""
@@ -64,92 +68,79 @@ class Summarizer(SummarizerOptions):
         self, texts: Iterable[str], query: Queries = None, keep: Patterns = None
     ) -> list[Summary]:
         """Summarize each text, in batches. `query` is one for all, or one for each."""
-        texts, queries = with_queries(texts, query, "summarize")
-        return self.write_many(self._fitter.select(texts, queries, keep), queries)
+        documents, queries = with_queries(texts, query, "summarize")
+        patterns = parse_patterns(keep)
+
+        def summarize(rows: slice) -> list[Summary]:
+            return self._summarize(documents[rows], queries[rows], patterns)
+
+        batches = map_batches(summarize, list(map(len, documents)), 1, _BATCH_CHARACTERS)
+        return [summary for batch in batches for summary in batch]
 
     def summarize_across(
         self, texts: Mapping[str, str], query: str | None = None, keep: Patterns = None
     ) -> Summary:
-        """One summary of several named texts, which share the model's window."""
-        _, queries = with_queries([""], [query], "summarize")
-        selection = self._fitter.select_across(texts, queries[0], keep)
-        if not any(text.strip() for text in texts.values()):
-            return Summary("", selection, "empty", self.signature)
-        return self._summarize([selection], [Passage(self._fitter.text(selection, list(texts)), *queries)])[0]
+        """One summary of several named texts. Each source says which text it is in."""
+        if not isinstance(texts, Mapping):
+            raise InputError("summarize_across takes a dict from each document's name to its text.")
+        return self._summarize([texts], with_queries([""], [query], "summarize")[1], parse_patterns(keep))[0]
 
     def read_many(
         self, texts: Iterable[str], query: Queries = None, keep: Patterns = None
     ) -> list[Selection]:
-        """The first half of `summarize_many`: what the model would read of each text."""
-        return self._fitter.select(*with_queries(texts, query, "summarize"), keep)
+        """The first half of a single pass: what the model would read of each text."""
+        return self._usual.fitter.select(*with_queries(texts, query, "summarize"), keep)
 
     def write_many(self, selections: list[Selection], query: Queries = None) -> list[Summary]:
         """The second half: a summary of each selection."""
-        inputs, queries = with_queries(map(self._fitter.text, selections), query, "summarize")
-        return self._summarize(selections, list(map(Passage, inputs, queries)))
+        texts, queries = with_queries([selection.document for selection in selections], query, "summarize")
+        requests = [request_for(*pair, None, self) for pair in zip(texts, queries, strict=True)]
+        return self._usual.write(requests, selections)
 
     def check_query(self, query: str | None) -> None:
         """Refuse a query that neither the filter nor the model could follow, or that leaves no room."""
-        self.filter.check_queries([] if self._backend.reads_query else [query])
-        self._backend.room(query)
+        composer = self._extractor if self._may_extract else self._writer
+        composer.fitter.filter.check_queries([] if composer.backend.reads_query else [query])
+        composer.backend.room(query)
 
-    def _summarize(self, selections: list[Selection], passages: list[Passage]) -> list[Summary]:
-        unwritten = list(map(self._unwritten, selections, passages))
-        wanted = [passage for passage, summary in zip(passages, unwritten, strict=True) if summary is None]
-        drafts = iter(self._backend.write(wanted))
-        return [
-            summary or self._finish(next(drafts), selection, passage.query)
-            for summary, selection, passage in zip(unwritten, selections, passages, strict=True)
-        ]
-
-    def _unwritten(self, selection: Selection, passage: Passage) -> Summary | None:
-        """The summary of a document that the model should not see, since it could only invent."""
-        text, query = passage.text.strip(), passage.query
-        if not text:
-            if selection.document.strip() and not self.raw:
-                raise InputError(f"Nothing fits in a budget of {selection.budget} tokens. Raise the budget.")
-            return Summary("", selection, "empty", self.signature)
-        whole = selection.text == selection.document
-        if whole and query and not self._backend.reads_query and not self._warned_of_query:
-            self._warned_of_query = True
-            logging.getLogger("sumkit").warning(
-                "The query had no effect: this model takes no instructions, and the whole document fit "
-                "in it. Set a smaller budget, so that the query chooses what the model reads."
+    def _summarize(
+        self, sources: Iterable[Source], queries: list[str | None], keep: Patterns
+    ) -> list[Summary]:
+        requests = [request_for(*pair, keep, self) for pair in zip(sources, queries, strict=True)]
+        reasons = [reason_to_extract(request, self) if self._may_extract else None for request in requests]
+        summaries: dict[int, Summary] = {}
+        if rows := [row for row, reason in enumerate(reasons) if reason is None]:
+            summaries = dict(
+                zip(rows, self._writer.compose([requests[row] for row in rows], keep), strict=True)
             )
-        if self.raw or not whole or (query and self._backend.reads_query):
-            return None
-        if self._backend.is_too_short(text) and count_words(text) <= (self.max_words or len(text)):
-            return Summary(text, selection, "short", self.signature)
-        return None
+        for row, summary in summaries.items():
+            if summary.removed and not summary.sentences:
+                reasons[row] = _NOTHING_STOOD
+        for row, reason in enumerate(reasons):
+            if reason is not None:
+                summaries[row] = self._extract(requests[row], keep, reason, summaries.get(row))
+        return [summaries[row] for row in range(len(requests))]
 
-    def _finish(self, draft: Draft, selection: Selection, query: str | None) -> Summary:
-        text = draft.text.strip()
-        if self._backend.reads_gaps and selection.text != selection.document:
-            text = re.sub(r"\n{3,}", "\n\n", _GAP.sub("", text)).strip()
-        ended = text
-        if not self.raw:
-            # An answer to a query may outgrow a short document.
-            is_bounded = self._backend.stays_within_document and not (query and self._backend.reads_query)
-            longest = len(selection.document.strip()) if is_bounded else None
-            ended = end_cleanly(text, draft.finished, self.max_words, longest, self.filter.language)
-        return Summary(
-            ended, selection, "finished" if draft.finished and ended == text else "length", self.signature
-        )
+    def _extract(self, request: Request, keep: Patterns, reason: str, failed: Summary | None) -> Summary:
+        request.notes[:] = [reason] * any(map(str.strip, request.texts))
+        if not self._extractor.fitter.filter.ranker.follows_query and failed:
+            request.query = None
+        (summary,) = self._extractor.compose([request], keep)
+        if failed is None:
+            return summary
+        kept = ("selection", "signature", "retried", "removed")
+        return replace(summary, **{name: getattr(failed, name) for name in kept})
 
+    @property
+    def _usual(self) -> Composer:
+        return self._extractor if self._may_extract and not has_models() else self._writer
 
-def _signature(backend: str, options: SummarizerOptions) -> str:
-    is_named = isinstance(options.scorer, str | os.PathLike | None)
-    settings = {
-        "scorer": options.scorer or "auto" if is_named else type(options.scorer).__name__,
-        "selector": options.selector,
-        "filtration": options.filtration or None,
-        "budget": options.budget or "auto",
-        "language": options.language,
-        "min_words": options.min_words,
-        "max_words": options.max_words,
-        "seed": None if options.temperature else options.seed or None,
-        "raw": "yes" if options.raw else None,
-        "sumkit": __version__,
-    }
-    stated = (f"{name}:{value}" for name, value in settings.items() if value is not None)
-    return "|".join(["summarize", backend, *stated])
+    @cached_property
+    def _writer(self) -> Composer:
+        return Composer(*open_backend(self), self._checker)
+
+    @cached_property
+    def _extractor(self) -> Composer:
+        # A budget says what a model reads, which is not how long an extract in its place should be.
+        options = self.only(SummarizerOptions, budget=None, min_new_tokens=None, max_new_tokens=None)
+        return Composer(ExtractBackend(options), options, self._checker)

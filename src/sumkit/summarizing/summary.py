@@ -4,37 +4,78 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from sumkit.checking.index import Source
+from sumkit.checking.sentences import CheckedSentence
 from sumkit.filtering.selection import Selection
+from sumkit.summarizing.citations import with_sources
 
 StopReason = Literal["finished", "length", "short", "empty"]
 
 
 @dataclass(frozen=True)
 class Summary:
-    """A summary, and the part of the document that the model read.
+    """A summary, where each of its sentences comes from, and how it was made.
 
+    sentences: each with its place in `text`, its sources and its verdict, as `check` gives them.
+    selection: what the model read of the document.
     stop_reason: "finished" when the model ended it; "length" when a limit cut it back to a whole sentence;
-    "short" when the document was too short to summarize and stands as it is; "empty" when it had no text.
+        "short" when the document was too short to summarize and stands as it is; "empty" when it had no text.
+    method: what wrote it: "extractive", "encoder-decoder", "chat", "service", "function", "bertsum",
+        or "none" for an empty document.
+    notes: what a reader should know, such as a length that was not reached.
+    replaced, retried, removed: how many of the model's sentences gave way to their source, were asked for
+        again, and were left out.
     """
 
     text: str
     selection: Selection = field(repr=False)
     stop_reason: StopReason
+    method: str
+    words: int
+    sentences: list[CheckedSentence] = field(repr=False)
+    source: Source = field(repr=False)
     signature: str = field(repr=False)
+    notes: tuple[str, ...] = ()
+    replaced: int = 0
+    retried: int = 0
+    removed: int = 0
 
     @property
     def document(self) -> str:
         return self.selection.document
 
+    @property
+    def unsupported(self) -> int:
+        """How many of its sentences the check does not find in the document."""
+        return sum(not sentence.supported for sentence in self.sentences)
+
+    def with_sources(self) -> str:
+        """The text with a number after each sentence, and a note that gives the page, time or line."""
+        return with_sources(self.text, self.sentences, self.source)
+
     def counts(self) -> Counter[str]:
-        return self.selection.counts() + Counter([f"stop_reason:{self.stop_reason}"])
+        counts = self.selection.counts() + Counter(
+            [f"stop_reason:{self.stop_reason}", f"method:{self.method}"]
+        )
+        counts.update(f"note:{note}" for note in self.notes)
+        counts.update({f"sentences:{name}": count for name, count in self._repairs().items()})
+        return counts
 
     def to_dict(self) -> dict[str, Any]:
-        names = ("text", "stop_reason", "signature")
-        return {name: getattr(self, name) for name in names} | {"selection": self.selection.to_dict()}
+        return {
+            **{name: getattr(self, name) for name in ("text", "stop_reason", "method", "words")},
+            "notes": list(self.notes),
+            **self._repairs(),
+            "sentences": [sentence.to_dict() for sentence in self.sentences],
+            "signature": self.signature,
+            "selection": self.selection.to_dict(),
+        }
 
     def to_html(self, title: str = "Summary") -> str:
         return self.selection.to_html(title, self.text)
+
+    def _repairs(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in ("unsupported", "replaced", "retried", "removed")}
 
     def __str__(self) -> str:
         return self.text

@@ -2,16 +2,26 @@
 
 import sys
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 from sumkit.text.tokens import TokenCounter
 
+# What happens to a sentence that the document does not support: it gives way to its source sentence, the
+# backend is asked once more before it is left out, or it stays and is only marked.
+Repair = Literal["replace", "retry", "mark"]
+
 
 class Passage(NamedTuple):
-    """One text to summarize."""
+    """One text to summarize.
+
+    words: the length wanted. None leaves it to the backend's own settings.
+    faults: what was wrong with an earlier draft, when the backend is asked once more.
+    """
 
     text: str
     query: str | None = None
+    words: int | None = None
+    faults: tuple[str, ...] = ()
 
 
 class Draft(NamedTuple):
@@ -50,11 +60,24 @@ class Backend(Window, Protocol):
     """Subclass this to summarize in your own way, and give an instance to `Summarizer` as its model."""
 
     signature: str  # Every setting that moves a draft. Resuming rests on it.
+    method: str = "custom"  # What a result records as its writer.
+    repair: Repair = "mark"
+    # Whether it is told a length even if the user states none. If not, it then reads the document once.
+    takes_length: bool = False
+    is_trained: bool = False  # Trained by sumkit, which fixes what it reads: a single pass.
     # Whether a draft is cut back where it would be longer than its document.
     stays_within_document: bool = False
+
+    def fits(self, passage: Passage) -> bool:
+        """Whether the window holds the passage, with its instructions and the answer."""
+        return self.counter.count_within(passage.text, self.room(passage.query)) is not None
 
     def is_too_short(self, text: str) -> bool:
         """Whether the text is already as short as a summary by this backend."""
         return False
+
+    def check_readable(self, text: str) -> None:
+        """Raise InputError for a text that the backend could only garble."""
+        return
 
     def write(self, passages: Sequence[Passage]) -> list[Draft]: ...

@@ -60,7 +60,8 @@ class BertSumWindow(Window):
 
 
 class BertSumBackend(BertSumWindow, Backend):
-    stays_within_document = True
+    method = "bertsum"
+    is_trained = stays_within_document = True
 
     def __init__(
         self, checkpoint: Checkpoint, runtime: Runtime, count: int | None, language: str | None

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Any
 
 from sumkit.filtering.formats import read_outline
 from sumkit.filtering.outline import CONTEXT, WHOLE
@@ -10,30 +9,32 @@ from sumkit.measures.baselines import lead_extracts
 from sumkit.measures.batch import Batch
 from sumkit.summarizing.backends.backend import Backend, Draft, Passage
 from sumkit.summarizing.endings import count_words
+from sumkit.summarizing.lengths import length_for
+from sumkit.summarizing.options import EXTRACTIVE, SummarizerOptions
 from sumkit.text.tokens import TokenCounter, token_counter
-
-# An extract's words grow with the cube root of its document's: up to 100 for 1,000, and 200 for 8,000.
-_EXTRACT_SCALE = 10
 
 
 class ExtractBackend(Backend):
-    signature = "model:extractive"
-    stays_within_document = True
+    """It writes only in a single pass. A plan lays its own extract out."""
 
-    def __init__(self, tokenizer: Any, max_words: int | None, language: str | None) -> None:
+    signature = "model:extractive"
+    method = EXTRACTIVE
+    takes_length = stays_within_document = True
+
+    def __init__(self, options: SummarizerOptions) -> None:
         words = TokenCounter("words", count_words)
-        self.counter = words if tokenizer is None else token_counter(tokenizer)
-        self._max_words, self._language = max_words, language
+        self.counter = words if options.tokenizer is None else token_counter(options.tokenizer)
+        self._options, self._language = options, options.language
 
     def usual_budget(self, text: str) -> int:
-        return self._max_words or max(round(_EXTRACT_SCALE * self.counter.count_long(text) ** (1 / 3)), 1)
+        return length_for(count_words(text), self._options).aim
 
     def write(self, passages: Sequence[Passage]) -> list[Draft]:
-        prose = [text for text, _ in passages if not _needs_its_lines(text)]
+        prose = [passage.text for passage in passages if not _needs_its_lines(passage.text)]
         batch = Batch(prose)
         extracts = lead_extracts(batch, batch.columns[0], sys.maxsize, self._language)
         by_line = {text: extract.text for text, extract in zip(prose, extracts, strict=True)}
-        return [Draft(by_line.get(text, text)) for text, _ in passages]
+        return [Draft(by_line.get(passage.text, passage.text)) for passage in passages]
 
 
 def _needs_its_lines(text: str) -> bool:

@@ -10,8 +10,9 @@ from sumkit.text.tokens import token_counter
 
 
 class FunctionBackend(Backend):
-    """The function gets the query too if it has a parameter named `query`."""
+    """The function also gets `query` and `length`, if it has parameters of those names."""
 
+    method = "function"
     reads_gaps = True
 
     def __init__(self, function: Callable[..., str], tokenizer: Any) -> None:
@@ -20,15 +21,17 @@ class FunctionBackend(Backend):
         self._name = getattr(function, "__qualname__", type(function).__qualname__)
         self.signature = f"model:function:{self._name}|tokenizer:{self.counter.name}"
         try:
-            self.reads_query = "query" in inspect.signature(function).parameters
+            self._keywords = {"query", "length"} & inspect.signature(function).parameters.keys()
         except ValueError:
-            self.reads_query = False
+            self._keywords = set()
+        self.reads_query = "query" in self._keywords
 
     def write(self, passages: Sequence[Passage]) -> list[Draft]:
         return [Draft(self._call(passage)) for passage in passages]
 
     def _call(self, passage: Passage) -> str:
-        summary = self._function(passage.text, **{"query": passage.query} if self.reads_query else {})
+        wishes = {"query": passage.query, "length": passage.words}
+        summary = self._function(passage.text, **{name: wishes[name] for name in self._keywords})
         if not isinstance(summary, str):
             raise ModelError(
                 f"The model function {self._name} returned {type(summary).__name__}. "

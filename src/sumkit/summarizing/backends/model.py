@@ -13,11 +13,16 @@ from sumkit.models.engine_choice import open_engine
 from sumkit.models.options import DecodingOptions, Runtime
 from sumkit.models.prompts import ChatPrompt, PrefixPrompt
 from sumkit.summarizing.backends.backend import Backend, Draft, Passage, Window
+from sumkit.summarizing.backends.instructions import Instructions
+from sumkit.summarizing.backends.vocabulary import unreadable_letters
 from sumkit.summarizing.endings import count_words
 from sumkit.summarizing.options import SummarizerOptions
 
 # About one sentence. Given less, a model can only repeat it or invent.
 _FEWEST_TOKENS = 24
+# The range of a draft's words around those wanted. An encoder-decoder is held to it, and a chat model,
+# which is asked instead, is only kept from running on.
+_HELD_RANGE, _CHAT_RANGE = (0.75, 1.2), (0.0, 1.6)
 # What a model that always reasons may write before its answer, or a quarter of its window if that is less.
 _REASONING_TOKENS = 4096
 
@@ -54,7 +59,7 @@ class ModelWindow(Window):
 class ModelBackend(ModelWindow, Backend):
     """With `raw`, the same lengths apply to inputs of any size."""
 
-    stays_within_document = True
+    takes_length = stays_within_document = True
 
     def __init__(self, checkpoint: Checkpoint, options: SummarizerOptions) -> None:
         lengths = Lengths(
@@ -67,7 +72,10 @@ class ModelBackend(ModelWindow, Backend):
             if is_chat
             else PrefixPrompt(checkpoint, checkpoint.subwords, instruction)
         )
-        self._has_warned = False
+        self.method, self.is_trained = "chat" if is_chat else "encoder-decoder", checkpoint.method is not None
+        self.repair = "mark" if options.raw or self.is_trained else "retry" if is_chat else "replace"
+        self._instructions = Instructions(options.prompt, options.style, options.language)
+        self._chat = prompt if isinstance(prompt, ChatPrompt) else None
         search = {
             name: value
             for name, value in options.changed(DecodingOptions).items()
@@ -77,7 +85,7 @@ class ModelBackend(ModelWindow, Backend):
         self._engine = open_engine(checkpoint, runtime, sampling=bool(self._decoding.temperature))
 
         # A chat model's answer shares the window, so space is set aside at a rate that few scripts exceed.
-        ceiling = checkpoint.window // 2 if is_chat else checkpoint.output_window - 1
+        self._ceiling = ceiling = checkpoint.window // 2 if is_chat else checkpoint.output_window - 1
         self._longest = lengths.apply(self._decoding, 4, ceiling).max_new_tokens
         needs_room = prompt.opens_reasoning and lengths.max_new_tokens is None
         self._reasoning = min(_REASONING_TOKENS, checkpoint.window // 4) if needs_room else 0
@@ -99,8 +107,9 @@ class ModelBackend(ModelWindow, Backend):
         return size <= max(self._decoding.min_new_tokens, _FEWEST_TOKENS)
 
     def write(self, passages: Sequence[Passage]) -> list[Draft]:
-        self._warn_of_unknown_characters("".join(passage.text for passage in passages))
-        requests = [self._request(text, query) for text, query in passages]
+        requests = list(map(self._request, passages))
+        if over := next((request for request in requests if not self._holds(request)), None):
+            raise InputError(f"An input of {len(over.ids):,} tokens is over the window of {self._window:,}.")
         drafts = [Draft(self._prompt.answer(ids), ended) for ids, ended in self._engine.generate(requests)]
         if unanswered := sum(not draft.text and not draft.finished for draft in drafts):
             logging.getLogger("sumkit").warning(
@@ -111,21 +120,36 @@ class ModelBackend(ModelWindow, Backend):
             )
         return drafts
 
-    def _warn_of_unknown_characters(self, text: str) -> None:
-        if not self._has_warned and (unknown := self._subwords.unknown_characters(text)):
-            self._has_warned = True
-            logging.getLogger("sumkit").warning(
-                "%s cannot read or write some characters of the text, such as %s. If they matter, "
-                "choose a model that has them.",
-                self._checkpoint.name,
-                " ".join(unknown[:10]),
+    def fits(self, passage: Passage) -> bool:
+        is_plausible = self.counter.count_within(passage.text, self._checkpoint.window) is not None
+        return is_plausible and self._holds(self._request(passage))
+
+    def check_readable(self, text: str) -> None:
+        if self.repair != "mark" and (
+            letters := unreadable_letters(self._subwords, text, self._chat is None)
+        ):
+            raise InputError(
+                f"{self._checkpoint.name} has no vocabulary for this text, with letters such as {letters}. "
+                "Choose a `model` for its language, or leave that out to get an extract."
             )
 
-    def _request(self, text: str, query: str | None) -> Request:
-        ids = self._prompt.ids(text, query)
-        if len(ids) > self._window:
-            raise InputError(f"An input of {len(ids):,} tokens is over the window of {self._window:,}.")
-        tokens = len(ids) - self._overhead(query)
-        decoding = self._lengths.apply(self._decoding, tokens / max(count_words(text), 1), self._longest)
+    def _holds(self, request: Request) -> bool:
+        """A chat model's answer shares its window."""
+        answer = request.decoding.max_new_tokens if self._chat else 0
+        return len(request.ids) + answer <= self._checkpoint.window
+
+    def _request(self, passage: Passage) -> Request:
+        text, query, words, faults = passage
+        lengths, ceiling = self._lengths, self._longest
+        if self._chat and (words or faults):
+            ids = self._chat.message_ids(self._instructions.message(passage))
+            tokens = self.counter(text)
+        else:
+            ids = self._prompt.ids(text, query)
+            tokens = len(ids) - self._overhead(query)
+        if words:
+            least, most = (round(share * words) for share in (_CHAT_RANGE if self._chat else _HELD_RANGE))
+            lengths, ceiling = replace(lengths, min_words=least, max_words=most), self._ceiling
+        decoding = lengths.apply(self._decoding, tokens / max(count_words(text), 1), ceiling)
         decoding = replace(decoding, max_new_tokens=decoding.max_new_tokens + self._reasoning)
-        return Request(ids, decoding if self._raw else self._lengths.relax(decoding, tokens))
+        return Request(ids, decoding if self._raw else lengths.relax(decoding, tokens))

@@ -9,10 +9,10 @@ from sumkit.summarizing.backends.backend import Backend
 from sumkit.summarizing.backends.extract import ExtractBackend
 from sumkit.summarizing.backends.function import FunctionBackend
 from sumkit.summarizing.backends.model import ModelBackend
-from sumkit.summarizing.options import EXTRACTIVE, SummarizerOptions
+from sumkit.summarizing.options import DEFAULT_MODEL, EXTRACTIVE, SummarizerOptions
 
-_GENERATING = {*DecodingOptions().values(), "prompt", "engine", "min_words"}
-_NEURAL = {*_GENERATING, "device", "precision", "sentences"}
+_GENERATING = {*DecodingOptions().values(), "prompt", "engine"}
+_NEURAL = {*_GENERATING, "precision", "sentences"}
 
 
 class Opened(NamedTuple):
@@ -23,18 +23,18 @@ class Opened(NamedTuple):
 
 
 def open_backend(options: SummarizerOptions) -> Opened:
-    model = options.model
+    model = DEFAULT_MODEL if options.model is None else options.model
     if isinstance(model, Backend):
         _refuse(options, _NEURAL | {"tokenizer"})
         return Opened(model, options)
     if callable(model):
-        _refuse(options, _NEURAL)
+        _refuse(options, _NEURAL | {"style"})
         # Without a budget nothing is counted, so no tokenizer is downloaded.
         tokenizer = "words" if options.tokenizer is None and not options.budget else options.tokenizer
         return Opened(FunctionBackend(model, tokenizer), options)
     if model == EXTRACTIVE:
         _refuse(options, _NEURAL)
-        return Opened(ExtractBackend(options.tokenizer, options.max_words, options.language), options)
+        return Opened(ExtractBackend(options), options)
 
     _refuse(options, {"tokenizer"})
     checkpoint = Checkpoint(model)
@@ -42,7 +42,7 @@ def open_backend(options: SummarizerOptions) -> Opened:
     if checkpoint.method == "bertsum":
         from sumkit.summarizing.backends.bertsum import BertSumBackend
 
-        _refuse(options, _GENERATING)
+        _refuse(options, _GENERATING | {"length", "min_words"})
         runtime = options.only(Runtime)
         return Opened(BertSumBackend(checkpoint, runtime, options.sentences, options.language), options)
     _refuse(options, {"sentences"})
@@ -62,4 +62,6 @@ def _refuse(options: SummarizerOptions, names: set[str]) -> None:
         if name in names and callable(options.model):
             raise InputError(f"`{name}` cannot reach a model that is a function. Set it inside the function.")
         if name in names:
-            raise InputError(f"`{name}` does not apply to the model '{options.model}'. Leave it out.")
+            raise InputError(
+                f"`{name}` does not apply to the model '{options.model or DEFAULT_MODEL}'. Leave it out."
+            )

@@ -1,0 +1,100 @@
+"""A document's sentences as a summary would use them: tidied, ranked, and each with those that it needs."""
+
+import re
+from collections.abc import Container, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from sumkit.filtering.choosing import Chooser
+from sumkit.filtering.document import BEFORE, SAME_LINE, Document
+from sumkit.filtering.outline import CONTEXT, WHOLE
+from sumkit.filtering.pins import pinned_units
+from sumkit.jit import Bools, Ints
+from sumkit.summarizing.suitability import UNSUITABLE, suitability
+from sumkit.summarizing.tidying import CONNECTIVE, opens_with_pronoun, tidy
+from sumkit.text import Texts, split_words
+
+_ITEM_MARKER = re.compile(r"(?:[-*+•]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,5})[.)])\s+")
+
+
+def find_items(document: Document) -> Bools:
+    """Which units open an item of a list."""
+    is_item = document.breaks != SAME_LINE
+    starts = document.units.starts[is_item].tolist()
+    is_item[is_item] = [bool(_ITEM_MARKER.match(document.text, start)) for start in starts]
+    return is_item
+
+
+class Evidence:
+    """Lists and arrays here have an entry for each unit of the document.
+
+    verbatim: only blanks are changed, for a user who asked for the document's own sentences.
+    for_model: an instruction-tuned model reads it, and can use a table or a fragment as well as a sentence.
+    """
+
+    def __init__(
+        self, document: Document, chooser: Chooser, query: str | None, *, verbatim: bool, for_model: bool
+    ) -> None:
+        spans = document.units.local(document.texts, 0)
+        self.written = [document.text[start:end] for start, end in spans]
+        self.speakers = [document.speaker_of(unit) for unit in range(len(spans))]
+        self.is_heading = np.array([start in document.headings for start, _ in spans], np.bool_)
+        self.is_block = document.roles & WHOLE > 0
+        self.is_item = find_items(document)
+        self.is_statement = (document.roles & CONTEXT == 0) & ~self.is_heading
+        self._is_verbatim = verbatim or for_model
+        self.sentences = [self.tidied(unit, follows_its_source=False) for unit in range(len(spans))]
+        self.words: list[int] = np.diff(split_words(Texts(self.sentences)).offsets).tolist()
+
+        factors = np.ones(len(spans))
+        if not for_model:
+            is_speech = np.array([name is not None for name in self.speakers], np.bool_)
+            factors = suitability(document, self.sentences, is_speech, self.is_item) * self.is_statement
+        self.is_suitable: list[bool] = (factors > UNSUITABLE).tolist()
+        self.document = replace(
+            document, requires=self._needs(document), emphasis=document.emphasis * factors
+        )
+        self._requires: list[list[int]] = self.document.requires.tolist()
+        pinned = pinned_units(chooser.keep, document)
+        self.pinned: list[int] = pinned.tolist()
+        ranking = chooser.scorer.rank(self.document, query, pinned)
+        self.order: list[int] = [unit for unit in ranking.order.tolist() if self.is_statement[unit]]
+        self.scores = ranking.scores
+
+    def tidied(self, unit: int, *, follows_its_source: bool) -> str:
+        text = self.written[unit]
+        if self.is_block[unit]:
+            return text
+        if self._is_verbatim:
+            return " ".join(text.split())
+        return tidy(text, is_speech=self.speakers[unit] is not None, follows_its_source=follows_its_source)
+
+    def is_prose(self, unit: int) -> bool:
+        """Whether a model may reword it. A list's item or a row means little without its layout."""
+        return bool(self.is_statement[unit] and not self.is_item[unit] and not self.is_block[unit])
+
+    def with_needs(self, units: Iterable[int], kept: Container[int] = ()) -> set[int]:
+        """The units, and all that they rest on, headings and labels included, unless already `kept`."""
+        found: set[int] = set()
+        waiting = list(units)
+        while waiting:
+            unit = waiting.pop()
+            if unit >= 0 and unit not in kept and unit not in found:
+                found.add(unit)
+                waiting += self._requires[unit]
+        return found
+
+    def _needs(self, document: Document) -> Ints:
+        """A sentence that leans on the one before only by a "However" stands alone once that is gone."""
+        requires = document.requires.copy()
+        if self._is_verbatim:
+            return requires
+        for unit in range(1, len(document)):
+            has_connective = CONNECTIVE.match(self.written[unit])
+            if has_connective or self.speakers[unit]:
+                if opens_with_pronoun(self.sentences[unit]):
+                    requires[unit, BEFORE] = unit - 1 - (unit > 1 and not self.is_statement[unit - 1])
+                elif has_connective:
+                    requires[unit, BEFORE] = -1
+        return requires

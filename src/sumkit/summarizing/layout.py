@@ -1,0 +1,130 @@
+"""Chosen sentences as paragraphs, bullets or lines, each under the labels that its meaning depends on."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+
+from sumkit.checking.sentences import CheckedSentence
+from sumkit.filtering.document import BEFORE, GOVERNOR
+from sumkit.filtering.outline import MUTE
+from sumkit.summarizing.evidence import Evidence
+from sumkit.summarizing.pieces import CheckedText, Piece
+
+# These name a part of any paper or report, and say nothing about what stands under them.
+_GENERIC_HEADING = re.compile(
+    r"""(?ix) (?:[\d.]+|[IVX]+\.)?\s* (?: (?:
+        (?:executive\s)?summary|abstract|introduction|background|overview|materials?|method(?:s|ology)?
+        |results?|discussion|conclusions?|findings|analysis|experiments?|(?:the\s)?facts|in\sbrief
+        |related\swork|(?:chapter|part|section|slide)\s\w{1,5} ) (?:,?\sand\s|/|$) )*"""
+)
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_STEM_LETTERS = 5
+# A longer heading is a title, over prose that names its own subject.
+_MOST_LABEL_WORDS = 4
+# A paragraph ends with its section once it has the first of these, and anywhere once it has the second.
+_SHORT_PARAGRAPH, _LONG_PARAGRAPH = 40, 90
+
+
+class Labels:
+    """Which headings and other context a sentence must be shown under."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence, self._document = evidence, evidence.document
+
+    def above(self, unit: int) -> list[int]:
+        """Outermost first. "Take 5 mg" needs "Warfarin", but not "Results" or a title that it repeats."""
+        evidence, shown, needs_heading = self._evidence, [], True
+        is_bare = evidence.is_item[unit] or evidence.is_block[unit]
+        for governor in self._governors(unit):
+            if evidence.is_statement[governor]:
+                is_bare = evidence.is_item[governor] or evidence.is_block[governor]
+            elif not evidence.is_heading[governor]:
+                shown += [governor] * self._is_context_to_show(governor)
+            elif needs_heading:
+                title = self.text(governor)
+                shown += [governor] * self._tells_more(title, evidence.sentences[unit], is_bare)
+                # "Side effects" may stand under two drugs.
+                needs_heading, is_bare = self._title_counts[title.casefold()] > 1, False
+        return shown[::-1]
+
+    def words(self, units: Collection[int]) -> int:
+        """What the labels and speakers' names add to these units."""
+        evidence = self._evidence
+        statements = [unit for unit in units if evidence.is_statement[unit]]
+        labels = {label for unit in statements for label in self.above(unit) if label in units}
+        names = {evidence.speakers[unit] or "" for unit in statements}
+        return sum(evidence.words[label] for label in labels) + sum(len(name.split()) for name in names)
+
+    def text(self, label: int) -> str:
+        start = int(self._document.units.starts[label])
+        return self._document.headings.get(start) or self._evidence.written[label]
+
+    def _governors(self, unit: int) -> list[int]:
+        found: list[int] = []
+        while (unit := int(self._document.requires[unit, GOVERNOR])) >= 0 and unit not in found:
+            found.append(unit)
+        return found
+
+    def _is_context_to_show(self, unit: int) -> bool:
+        """A table's header, a list's label or a document's name. A speaker is shown on each turn instead."""
+        is_speaker = int(self._document.units.starts[unit]) in self._document.speakers
+        return self._evidence.words[unit] > 0 and not is_speaker and not self._document.roles[unit] & MUTE
+
+    @cached_property
+    def _title_counts(self) -> Counter[str]:
+        return Counter(title.casefold() for title in self._document.headings.values())
+
+    @staticmethod
+    def _tells_more(title: str, sentence: str, is_bare: bool) -> bool:
+        if _GENERIC_HEADING.fullmatch(title):
+            return False
+        words = _WORD.findall(title.casefold())
+        is_repeated = all(word[:_STEM_LETTERS] in sentence.casefold() for word in words)
+        return bool(is_bare) or (len(title.split()) <= _MOST_LABEL_WORDS and not is_repeated)
+
+
+def lay_out(evidence: Evidence, sentences: Mapping[int, CheckedSentence], style: str) -> CheckedText:
+    """`sentences` are by the unit that each stands for."""
+    labels, document = Labels(evidence), evidence.document
+    pieces: list[Piece] = []
+    open_labels: Sequence[int] = []
+    last, paragraph_words = -1, 0
+    for unit, sentence in sorted(sentences.items()):
+        above, speaker = labels.above(unit), evidence.speakers[unit]
+        is_same_section = last >= 0 and document.heading_of(unit) == document.heading_of(last)
+        if is_same_section and set(above) <= set(open_labels) and not evidence.is_block[last]:
+            above = list(open_labels)
+        has_own_line = evidence.is_item[unit] or evidence.is_block[unit]
+        is_new_speaker = speaker is not None and (
+            last < 0 or speaker != evidence.speakers[last] or unit > last + 1
+        )
+        leans = document.requires[unit, BEFORE] >= 0
+        is_full = paragraph_words >= (_LONG_PARAGRAPH if is_same_section else _SHORT_PARAGRAPH) and not leans
+        after_list = (
+            last >= 0 and (evidence.is_item[last] or evidence.is_block[last]) and document.breaks[unit]
+        )
+
+        if above != open_labels:
+            is_nested = above[: len(open_labels)] == open_labels or above[:1] == open_labels[:1]
+            fresh = [label for label in above if not (is_nested and label in open_labels)]
+            before = "\n\n" + "".join(f"{labels.text(label)}\n" for label in fresh)
+        elif has_own_line or is_new_speaker:
+            before = "\n"
+        elif style == "paragraphs":
+            before = "\n\n" if is_full or after_list else _joint(pieces)
+        else:
+            before = " " if style == "bullets" and leans else "\n"
+        paragraph_words = paragraph_words * ("\n" not in before) + evidence.words[unit]
+        opens_line = "\n" in before or not pieces
+        before = before if pieces else before.lstrip()
+        before += "- " * (style == "bullets" and opens_line and not has_own_line)
+        pieces.append(Piece(before + f"{speaker}: " * bool(speaker and opens_line), sentence))
+        open_labels, last = above, unit
+    return CheckedText(pieces)
+
+
+def _joint(pieces: Sequence[Piece]) -> str:
+    """A sentence with no stop would run into the next, and Chinese and Japanese take no space."""
+    ending = pieces[-1].sentence.text[-1:] if pieces else "."
+    return "" if ending in "。！？" else "\n" if ending.isalnum() else " "
