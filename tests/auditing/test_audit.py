@@ -175,3 +175,21 @@ def test_real_news(corpora):
     result = audit(corpora / "cnndm")
     assert result.splits["train"].faults["duplicate"] == 41
     assert sum(n for name, n in result.splits["test"].faults.items() if "unsupported" not in name) < 15
+
+    assert (
+        sum(result.splits["test"].faults.values()) - result.splits["test"].faults["unsupported_number"] < 15
+    )
+
+
+@pytest.mark.parametrize(
+    ("names", "advised"),
+    [(["test"], "TRAINING_DATA"), (["dev", "test"], "TRAINING_DATA"), (["test", "testimony"], "testimony")],
+)
+def test_no_command_trains_on_a_held_out_split(names, advised):
+    row = {
+        "document": "Heavy rain fell on the hills. Roads closed.",
+        "summary": "Heavy rain fell on the hills.",
+    }
+    findings = sumkit.audit({name: [row] for name in names}, tokenizer="words").findings
+    training = [finding.command.split() for finding in findings if "sumkit train" in finding.command]
+    assert training and all(advised in words and "test" not in words for words in training)

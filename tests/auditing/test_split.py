@@ -95,3 +95,14 @@ def test_the_command_and_a_folder_with_older_parts(run, pairs, tmp_path):
     )
     refused = run("split", "in.jsonl", "--ratios", "80,20", "-o", "out", cwd=tmp_path)
     assert refused.returncode and "validation.jsonl from another split" in refused.stderr
+
+
+def test_a_split_by_truncation_records_its_tokenizer(tmp_path):
+    rows = [
+        {"document": "Rain fell. " * count + "Roads closed.", "summary": "Roads closed."} for count in (1, 9)
+    ]
+    manifest = sumkit.split(
+        rows, tmp_path, by="truncation_loss", parts=2, window=8, tokenizer="words"
+    ).manifest
+    assert (manifest["window"], manifest["tokenizer"]) == (8, "words")
+    assert [part["mean"] for part in manifest["parts"].values()] == [0, 1]

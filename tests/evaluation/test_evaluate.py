@@ -151,8 +151,7 @@ def test_the_prediction_column_needs_no_naming():
 
 def test_a_system_is_never_taken_for_the_reference():
     assert rouge1({"summary": ["rain"], "reference": ["snow"]}, "summary") == [0]
-    with pytest.raises(InputError, match="no references apart from"):
-        rouge1({"summary": ["rain"]}, "summary")
+    assert list(sumkit.evaluate({"summary": ["rain"]}, "summary").mean["summary"]) == ["words"]
 
 
 def test_several_references_and_lists_of_sentences(tmp_path):
@@ -185,11 +184,54 @@ def test_pandas_objects_are_joined_by_their_ids(expected):
     assert rouge1(data[:1], pd.Series([None], dtype="string")) == [0]
 
 
+def test_a_series_is_aligned_by_its_index_or_refused():
+    data = pd.DataFrame(COLUMNS).drop(columns="id")
+    labelled = data.rename(lambda row: 100 + 3 * row)
+    shuffled, part = data.sample(frac=1, random_state=0), data.sample(5, random_state=0)
+    for rows, source in [
+        (labelled[::-1], labelled["summary"]),
+        (labelled[::-1], labelled[["summary"]].rename(columns={"summary": "prediction"})),
+        (shuffled, shuffled["summary"]),
+        (part, data["summary"]),
+        (part, pd.Series(part["summary"].tolist())),
+        (data.assign(id=labelled.index), labelled["summary"][::-1]),
+    ]:
+        assert set(rouge1(rows, source)) == {1}
+    # In these the index of one side is a plain count, which may or may not name the rows.
+    for rows, source in [(shuffled, data), (data, shuffled), (ROWS, shuffled), (labelled[1:], labelled[:-1])]:
+        with pytest.raises(InputError, match=r"\.loc\[data.index\]"):
+            rouge1(rows, source["summary"])
+    with pytest.raises(InputError, match="different orders"):
+        sumkit.rouge(predictions=shuffled["summary"], references=data["summary"])
+
+
+def test_texts_that_lose_letters_to_rouge_scores_rule_are_counted(caplog):
+    data = {"summary": ["Кошка спит с 2020", "“Rain”"], "prediction": ["Мост закрыт в 2020", "Rain"]}
+    result = sumkit.evaluate(data, words="rouge-score")
+    assert result.mean["prediction"]["rouge1"] == 1
+    for text in (caplog.text, result.to_text(), result.to_json(), result.to_html()):
+        assert "2 of 4 texts lost letters" in text
+    caplog.clear()
+    assert not sumkit.evaluate(data).conclusions and not caplog.text
+    sumkit.rouge(predictions=data["prediction"], references=data["summary"], words="rouge-score")
+    assert "2 of 4 texts lost letters" in caplog.text
+
+
+def test_another_language_gets_the_multilingual_bertscore(monkeypatch):
+    def refuse(name):
+        raise InputError(name)
+
+    monkeypatch.setattr("sumkit.measures.bertscore.Checkpoint", refuse)
+    for language, model in ((None, "roberta-large"), ("en", "roberta-large"), ("de", "multilingual")):
+        with pytest.raises(InputError, match=model):
+            sumkit.evaluate(NEWS, "copier", bertscore=True, language=language)
+
+
 def test_a_shared_column_in_another_order_stops_pairing_by_position(expected):
     data, outputs = (pd.DataFrame(rows).rename(columns={"id": "url"}) for rows in (ROWS, OUTPUTS))
     assert rouge1(data, outputs) == expected
     with pytest.raises(InputError, match="`id_column='url'`"):
-        rouge1(data, outputs[::-1])
+        rouge1(data, outputs[::-1].reset_index(drop=True))
     assert rouge1(data, outputs[::-1], id_column="url") == expected
 
 

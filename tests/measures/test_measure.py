@@ -54,7 +54,7 @@ def test_one_measure_serves_every_command(tmp_path):
         ({"coverage": questions}, "'coverage' is taken"),
         ({"a": lambda text: 1}, "must name its parameters"),
         ({"a": lambda summary: "high"}, "gave 'high' for row 1"),
-        ([3], "holds 3"),
+        ({"a": lambda summary: float("inf")}, "gave inf"),
     ],
 )
 def test_a_mistaken_measure_is_explained(measures, message):

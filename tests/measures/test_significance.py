@@ -85,3 +85,8 @@ def test_a_million_rows_need_little_memory():
     tracemalloc.stop()
     assert peak < 50e6
     assert high - low == pytest.approx(2 * 1.96 * stats.sem(values), rel=0.1)
+
+
+def test_intervals_of_few_rows_cover_the_mean_as_often_as_they_say():
+    _, lows, highs = bootstrap_interval(np.random.default_rng(0).normal(size=(10, 2000)))
+    assert np.mean((lows <= 0) & (highs >= 0)) == pytest.approx(0.95, abs=0.015)

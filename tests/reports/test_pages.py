@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import sumkit
@@ -88,7 +89,7 @@ def test_hostile_text_stays_text_and_emoji_shift_no_highlight(show):
     page = show(sumkit.evaluate(data, {HOSTILE: ["🌧 heavy rain fell"], "other": [HOSTILE]}, seed=1).to_html())
     assert page.locator("img").count() == 0 and page.title() == "Evaluation on the data"
     assert page.locator("td").first.inner_text() == HOSTILE
-    page.locator(".output h3").first.click()
+    page.locator(".output h3", has_text="</script>").click()
     assert page.inner_text(".source:visible .text") == data["document"][0]
     assert page.locator(".source:visible mark").all_inner_texts() == ["heavy rain fell"]
 
@@ -119,3 +120,108 @@ def test_the_selection_page_marks_the_kept_sentences(show, summary):
     assert page.locator("#document .text mark").all_inner_texts() == kept
     assert (page.title(), page.inner_text("#document .text")) == (HOSTILE, document)
     assert page.locator(".stack .text:visible").all_inner_texts() == [summary or selection.text]
+
+
+@pytest.fixture(params=[1280, 390])
+def sized(show, request):
+    """`show` on a desktop and on a phone."""
+
+    def open_page(html):
+        page = show("")
+        page.set_viewport_size({"width": request.param, "height": 720})
+        assert show(html).evaluate("document.documentElement.scrollWidth") == request.param
+        return page
+
+    return open_page
+
+
+def test_an_example_has_an_address_that_the_back_button_keeps(sized, result):
+    page = sized(result.to_html())
+    page.select_option("#example", index=8)
+    assert page.url.endswith("#example-9")
+    page.goto("about:blank")
+    page.go_back()
+    assert page.input_value("#example").startswith("9.")
+    assert page.inner_text(".source:visible .text") == result.examples[8].document
+    page.goto(page.url.replace("example-9", "example-3"))
+    page.wait_for_selector(".example:nth-of-type(3):visible")
+    assert page.input_value("#example").startswith("3.")
+
+
+def test_the_named_summary_is_in_view_and_keys_reach_everything(sized, result):
+    page = sized(result.to_html())
+    page.focus("#next")
+    for example in result.examples[1:5]:
+        page.keyboard.press("ArrowRight")
+        card = page.locator(".output.chosen:visible")
+        assert card.get_attribute("data-system") == example.system
+        assert 0 < card.bounding_box()["y"] < 720 - card.bounding_box()["height"]
+    card.focus()
+    while page.evaluate("document.activeElement.closest('.output').dataset.system") == example.system:
+        page.keyboard.press("Tab")
+    assert page.locator(".source:visible").get_attribute("data-system") != example.system
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert page.locator(".source:visible mark.lit").count() > 0
+
+
+TICKS = """canvases => canvases.flatMap(canvas => Object.values(Chart.getChart(canvas).scales))
+    .filter(scale => scale.type === "linear")
+    .map(scale => scale.ticks.map(({value, label}) => {
+        const size = scale.axis === "x" ? scale.ctx.measureText(label).width : 12;
+        return [value, Math.abs(scale.getPixelForValue(value)), size];
+    }))"""
+
+
+def test_ticks_are_round_and_apart(sized, result):
+    for html in (result.to_html(), sumkit.audit(NEWS, tokenizer="words").to_html()):
+        axes = sized(html).eval_on_selector_all("canvas", TICKS)
+        assert len(axes) >= 12
+        for ticks in axes:
+            values, pixels, sizes = np.array(ticks).T
+            step = values[1] - values[0]
+            assert f"{step:.6e}"[:8] in {f"{digit}.000000" for digit in "1245"}
+            assert values / step == pytest.approx((values / step).round())
+            assert (abs(np.diff(pixels)) > (sizes[1:] + sizes[:-1]) / 2).all()
+
+
+def test_long_names_that_start_alike_are_drawn_in_full(sized):
+    names = [f"bart-large-cnn-finetuned-{rate}" for rate in ("lr3e-5", "lr1e-4")]
+    page = sized(sumkit.evaluate(NEWS, dict(zip(names, ["copier", "rewriter"], strict=True))).to_html())
+    drawn = page.locator("canvas").first.evaluate(
+        """canvas => {
+            const chart = Chart.getChart(canvas), texts = [];
+            chart.ctx.fillText = text => texts.push(text);
+            chart.draw();
+            return texts;
+        }"""
+    )
+    assert set(names) <= set(drawn)
+
+
+def test_each_line_reads_in_the_direction_of_its_main_script(sized):
+    lines = ["Apple أعلنت عن هاتف جديد", "قمر is the word for moon"]
+    data = {"document": ["\n".join(lines)], "summary": [lines[0]], "prediction": [lines[0]]}
+    page = sized(sumkit.evaluate(data).to_html())
+    starts_at_the_right = page.locator(".source .text").evaluate(
+        """(text, words) => words.map(word => {
+            const walker = document.createTreeWalker(text, NodeFilter.SHOW_TEXT), range = new Range();
+            while (!walker.nextNode().data.includes(word));
+            const node = walker.currentNode, box = text.getBoundingClientRect();
+            range.setStart(node, node.data.indexOf(word));
+            range.setEnd(node, node.data.indexOf(word) + word.length);
+            return range.getBoundingClientRect().left > box.left + 0.7 * box.width;
+        })""",
+        [line.split()[0] for line in lines],
+    )
+    assert starts_at_the_right == [True, False]
+    assert page.inner_text(".source .text") == data["document"][0]
+    assert page.get_attribute(".output .text", "dir") == "rtl"
+
+
+def test_the_header_names_the_data_and_no_local_path(sized, tmp_path):
+    (tmp_path / "harrow" / "data").mkdir(parents=True)
+    file = shutil.copy(NEWS, tmp_path / "harrow" / "data" / "test.jsonl")
+    for found in (sumkit.evaluate(file, "copier"), sumkit.audit(file, tokenizer="words")):
+        header = sized(found.to_html()).inner_text("header")
+        assert "harrow/test.jsonl" in header and tmp_path.name not in header

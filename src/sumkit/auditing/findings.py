@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from sumkit.auditing.options import AuditOptions
 from sumkit.auditing.results import Finding, Part
-from sumkit.auditing.survey import MEASURED_FAULTS, Split
+from sumkit.auditing.survey import MEASURED_FAULTS, UNNAMED_RANK, Split, split_rank
 from sumkit.datasets.options import ColumnOptions
 from sumkit.datasets.writers import output_suffix
 
@@ -36,8 +36,10 @@ class CommandLines:
         named = list(options.data) if isinstance(options.data, list | tuple) else [options.data]
         are_paths = all(isinstance(name, str | os.PathLike) for name in named)
         whole = training = (list(map(str, named)) if are_paths else ["DATA"]) + _flags(split=options.split)
-        if len(sources) > 1:
-            source = next((source for source in sources if "train" in source.name.lower()), sources[0])
+        source = min(sources, key=lambda source: split_rank(source.name))
+        if split_rank(source.name) > UNNAMED_RANK:
+            training = ["TRAINING_DATA"]  # Every split here is held out, and must stay unseen.
+        elif len(sources) > 1:
             several = are_paths and len(named) > 1 and source.dataset.paths
             training = [str(source.dataset.paths[0])] if several else [*whole, "--split", source.name]
         given = options.values(ColumnOptions) | {"config": options.config}

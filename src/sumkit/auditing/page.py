@@ -23,7 +23,7 @@ from sumkit.measures.extractivity import Extractivity
 from sumkit.measures.position import TENTHS
 from sumkit.reports import charts
 from sumkit.reports.highlight import Highlight, highlight
-from sumkit.reports.page import CHART_SCRIPTS, render_page
+from sumkit.reports.page import CHART_SCRIPTS, data_name, render_page
 
 _HEADLINES = ("document_words", "summary_words", "coverage", "density", "over_window", "lead_rouge1")
 _HISTOGRAMS = (
@@ -36,7 +36,7 @@ _DOCUMENT_CHARACTERS, _SUMMARY_CHARACTERS = 3000, 1500
 
 
 def audit_page(results: AuditFigures) -> str:
-    names = [source.dataset.name for source in results.survey.sources]
+    names = [data_name(source.dataset.name) for source in results.survey.sources]
     facts = [(f"{results.whole.rows:,}", "Rows")]
     for name in _HEADLINES:
         unit = "%" * (name in ("coverage", "over_window"))

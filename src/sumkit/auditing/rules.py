@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from sumkit.auditing.faults import DROPPED_BY_DEFAULT, FAULTS, earlier_copies, earlier_near_copies, row_faults
-from sumkit.auditing.survey import Survey
+from sumkit.auditing.survey import Survey, split_rank
 from sumkit.datasets.writers import Writer
 from sumkit.errors import InputError
 from sumkit.jit import Bools, Ints
@@ -17,8 +17,6 @@ from sumkit.measures.catalogue import METRICS, find_metric
 from sumkit.measures.measure import Metric
 
 _FAULT_SETS = {"default": DROPPED_BY_DEFAULT, "all": tuple(FAULTS), "none": ()}
-# A document in several splits stays in the one that comes last here, so benchmarks keep their rows.
-_SPLIT_ORDER = ("train", "", "val|dev", "test")
 
 
 @dataclass(frozen=True)
@@ -88,11 +86,8 @@ def _better_placed(survey: Survey, kept: Bools, cleaned: int) -> Ints:
     """For each row, a kept row with its document in a split that has the better claim to it, or -1."""
 
     def claim(split: int) -> tuple[bool, int, int]:
-        name = re.split(r"[/\\]", survey.sources[split].name.lower())[-1]
-        known = [
-            rank for rank, word in enumerate(_SPLIT_ORDER) if word and re.search(rf"(?<![a-z])({word})", name)
-        ]
-        return split >= cleaned, min(known, default=1), split
+        # A document stays where it is held out most strictly, so benchmarks keep their rows.
+        return split >= cleaned, split_rank(survey.sources[split].name), split
 
     owners, claimed = np.full(len(survey), -1), np.zeros(len(survey), np.bool_)
     for split in sorted(range(len(survey.sources)), key=claim, reverse=True):

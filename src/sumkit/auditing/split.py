@@ -89,7 +89,8 @@ def split(options: SplitOptions) -> Splitting:
         else:
             settings = {"by": by, "language": options.language}
             if by in WINDOW_METRICS:
-                settings["window"] = measure_every_row(found, options).tokens
+                limit = measure_every_row(found, options)
+                settings |= {"window": limit.tokens, "tokenizer": limit.counter.name}
             assigned = by_rank(found.values[wanted[0]], len(paths))
 
         start = 0

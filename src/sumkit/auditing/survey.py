@@ -1,5 +1,6 @@
 """One pass over every split, which leaves a few hundred bytes for each row and none of its text."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -32,6 +33,14 @@ MEASURED_FAULTS = {
     "unsupported_name": "missing_names",
     "unsupported_sentence": "unsupported",
 }
+# From what is trained on to what is held out most strictly. Any other name takes the empty place.
+_SPLIT_ORDER = (
+    "train",
+    "",
+    "(val(id(ation)?)?|dev(el(opment)?)?|eval)(set)?(?![a-z])",
+    "test(ing|set|s)?(?![a-z])",
+)
+UNNAMED_RANK = _SPLIT_ORDER.index("")
 _OTHER_COLUMNS = ("split", "row", "id", "group", "sketch", "tenths", "document_hash", "summary_hash")
 
 
@@ -43,6 +52,15 @@ class Split:
     dataset: Dataset
     columns: Columns
     group_column: str | None = None
+
+
+def split_rank(name: str) -> int:
+    """The place of a split's name in _SPLIT_ORDER."""
+    name = re.split(r"[/\\]", name.lower())[-1]
+    ranks = (
+        rank for rank, word in enumerate(_SPLIT_ORDER) if word and re.search(rf"(?<![a-z])({word})", name)
+    )
+    return min(ranks, default=UNNAMED_RANK)
 
 
 def find_splits(datasets: Mapping[str, Dataset], group_by: str | None = None, **names: Any) -> list[Split]:

@@ -1,6 +1,7 @@
 """Intervals, paired tests and slices. They read each row's measures, and never the texts."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
@@ -10,23 +11,16 @@ import numpy as np
 
 from sumkit.jit import Floats, Ints
 from sumkit.measures.catalogue import PRINTED
+from sumkit.measures.correlation import Agreement, agreement
 from sumkit.measures.measure import Metric
 from sumkit.measures.scores import ScoreColumns, Scores
-from sumkit.measures.significance import TEST_RESAMPLES, bootstrap_interval, holm, paired_test
+from sumkit.measures.significance import TEST_RESAMPLES, Estimate, bootstrap_interval, holm, paired_test
 
 ALPHA = 0.05
 # Columns are resampled together, for speed, but only this many values are copied at once.
 _VALUES_AT_ONCE = 8_000_000
 
 Systems = Mapping[str, ScoreColumns]
-
-
-class Estimate(NamedTuple):
-    """A mean and its 95% interval. What cannot be estimated is NaN."""
-
-    mean: float
-    low: float
-    high: float
 
 
 class Difference(NamedTuple):
@@ -67,6 +61,9 @@ class Scoreboard:
     """The systems but for the oracle, which reads the reference and so is a ceiling."""
     seed: int
     signature: str
+    ratings: list[str]
+    """The measures that the others are held against."""
+    correlation: str
 
     @property
     def mean(self) -> dict[str, dict[str, float | None]]:
@@ -86,9 +83,25 @@ class Scoreboard:
     @cached_property
     def slices(self) -> dict[str, list[Slice]]:
         """Thirds by document_words and reference_coverage or, without documents, by reference_words."""
-        facts = [fact for fact in self.facts if fact != "reference_words"] or ["reference_words"]
+        facts = [fact for fact in self.facts if fact != "reference_words"] or list(self.facts)
         columns = printed(self._columns, self.metrics)
         return {fact: thirds(columns, self.facts[fact], self.seed) for fact in facts}
+
+    @cached_property
+    def agreement(self) -> dict[str, dict[str, Agreement]]:
+        """For each column of ratings, how well each printed measure agrees with it."""
+
+        def matrix(column: str) -> Floats:
+            return np.column_stack([columns[column] for columns in self._columns.values()])
+
+        others = [metric.column for metric in self.metrics if metric.column not in self.ratings]
+        return {
+            rating: {
+                column: agreement(matrix(column), matrix(rating), self.correlation, self.seed)
+                for column in others
+            }
+            for rating in self.ratings
+        }
 
     @property
     def _columns(self) -> dict[str, ScoreColumns]:
@@ -104,7 +117,7 @@ def estimate(systems: Systems, seed: int, rows: Ints | slice = slice(None)) -> d
 
 def resamples_for(systems: Sized, metrics: Sequence[Metric]) -> int:
     """Enough swaps that the smallest p-value still comes out at 0.01 after Holm's correction."""
-    largest_family = max(map(len, by_table({*PRINTED, *metrics}).values()))
+    largest_family = max(map(len, [*by_table(PRINTED).values(), *by_table(metrics).values()]))
     return max(TEST_RESAMPLES, 100 * (len(systems) - 1) * largest_family)
 
 
@@ -128,6 +141,12 @@ def compare(
     return differences
 
 
+def p_text(p: float, p_holm: float) -> str:
+    """The corrected value, rounded up. The test cannot tell apart those below one in its number of swaps."""
+    sign = "≤" if p <= 1 / TEST_RESAMPLES or p_holm < 0.001 else "="
+    return "" if math.isnan(p) else f"p {sign} {math.ceil(round(p_holm * 1000, 6)) / 1000:.3f}"
+
+
 def thirds(systems: Systems, fact: Floats, seed: int) -> list[Slice]:
     """Rows with a low, middle and high value. Equal values stay together, so there may be fewer parts."""
     present = np.flatnonzero(~np.isnan(fact))
@@ -147,11 +166,12 @@ def printed(systems: Systems, metrics: Sequence[Metric] = PRINTED) -> Systems:
     return {name: {key: columns[key] for key in keys if key in columns} for name, columns in systems.items()}
 
 
-def by_table(metrics: Collection[Metric]) -> dict[str, list[Metric]]:
-    """The metrics of each printed table, those that rank systems first."""
-    tables: dict[str, list[Metric]] = {metric.table: [] for metric in metrics if metric.table}
-    for metric in sorted(metrics, key=lambda metric: not metric.higher_is_better):
-        tables.get(metric.table, []).append(metric)
+def by_table(metrics: Iterable[Metric]) -> dict[str, list[Metric]]:
+    """The metrics of each printed table."""
+    tables: dict[str, list[Metric]] = {}
+    for metric in metrics:
+        if metric.table:
+            tables.setdefault(metric.table, []).append(metric)
     return tables
 
 

@@ -2,7 +2,6 @@
 
 import logging
 import os
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,13 +13,11 @@ from sumkit.datasets.columns import find_column, find_role, plain_name, row_ids,
 from sumkit.datasets.dataset import Dataset, Reading, Rows
 from sumkit.datasets.files import read_lines
 from sumkit.datasets.sources import open_dataset
-from sumkit.documents.paths import stem_of
 from sumkit.errors import InputError
+from sumkit.evaluation.given_scores import source_for
 from sumkit.evaluation.options import EvaluateOptions
-from sumkit.evaluation.pairing import ById, InOrder
+from sumkit.evaluation.pairing import ById, InOrder, align_index
 from sumkit.evaluation.predictions import (
-    PREDICTION_NAMES,
-    is_file,
     is_lines_file,
     is_plural,
     read_outside,
@@ -39,6 +36,8 @@ class Layout:
     references: tuple[str, ...]
     systems: tuple[str, ...]
     lists_are_references: bool
+    scores: dict[str, tuple[str | None, ...]]
+    """For each measure that comes with the data, each system's column, if it has one."""
 
     def texts(self, rows: pa.RecordBatch) -> tuple[list[str] | None, list[list[str]], list[list[str]]]:
         """The documents, each row's references, and each system's summaries."""
@@ -46,6 +45,8 @@ class Layout:
         return documents, self.reference_texts(rows), [texts(rows, column) for column in self.systems]
 
     def reference_texts(self, rows: pa.RecordBatch) -> list[list[str]]:
+        if not self.references:
+            return [[] for _ in range(rows.num_rows)]
         if not self.lists_are_references:
             return [[text] for text in texts(rows, self.references[0])]
         columns = zip(*(text_lists(rows, column) for column in self.references), strict=True)
@@ -66,58 +67,18 @@ def open_data(data: Any, **options: Any) -> Dataset:
     return dataset
 
 
-def name_systems(predictions: Any) -> dict[str, Any]:
-    """Each system's source by its name. Without a mapping, each item is "[NAME=]COLUMN_OR_FILE"."""
-    if isinstance(predictions, Mapping):
-        return {str(name): source for name, source in predictions.items()}
-    if hasattr(predictions, "columns"):
-        return _systems_of_frame(predictions)
-    given = [predictions] if isinstance(predictions, str | os.PathLike) else list(predictions)
-    if not all(isinstance(source, str | os.PathLike) and "\n" not in str(source) for source in given):
-        raise InputError('Give each system a name: predictions={"name": summaries}.')
-    pairs = [_name_and_source(os.fspath(source)) for source in given]
-    counts = Counter(name for name, _ in pairs)
-    # a/test.txt and b/test.txt go by their whole paths.
-    systems = {
-        source if counts[name] > 1 and source in map(str, given) else name: source for name, source in pairs
-    }
-    if len(systems) < len(pairs):
-        repeated = counts.most_common(1)[0][0]
-        raise InputError(f"Two systems are called {repeated!r}. Give each a name, as NAME=SOURCE.")
-    return systems
-
-
-def _systems_of_frame(frame: Any) -> dict[str, Any]:
-    """Its column of predictions, or else a system for each column but the ids."""
-    names = [name for name in frame.columns if isinstance(name, str)]
-    if not names or any(plain_name(name) in PREDICTION_NAMES for name in names):
-        return {"prediction": frame}
-    id_column = find_role(open_dataset(frame, limit=1), "id")
-    ids = [id_column] if id_column in names else []
-    return {name: frame[[*ids, name]] for name in names if name not in ids}
-
-
 def _listed_sources(references: Any) -> list[Any]:
     """A name, a path, a dict, a frame or a Series is one source of references."""
     is_one = isinstance(references, str | os.PathLike | Mapping) or hasattr(references, "shape")
     return [references] if is_one else list(references or ())
 
 
-def usual_system(dataset: Dataset) -> dict[str, Any]:
-    """The column that `sumkit summarize` writes, if the data has it."""
-    return {name: name for name in dataset.column_names if plain_name(name) == "prediction"}
-
-
-def _name_and_source(text: str) -> tuple[str, str]:
-    path, column = split_file_and_column(text)
-    if is_file(path):  # Its name may hold an equals sign, as in lr=0.1/test.txt.
-        return column or stem_of(Path(path)), text
-    name, _, source = text.partition("=")
-    return (name.strip(), source) if name.strip() and source else (text, text)
-
-
 def join(
-    dataset: Dataset, predictions: Mapping[str, Any], options: EvaluateOptions, with_documents: bool
+    dataset: Dataset,
+    predictions: Mapping[str, Any],
+    scores: Mapping[str, Any],
+    options: EvaluateOptions,
+    with_documents: bool,
 ) -> tuple[Dataset, Layout]:
     """Rows with everything to be scored. Summaries that do not match the data raise as the rows are read."""
     references = _listed_sources(options.references)
@@ -129,14 +90,18 @@ def join(
     def resolve(label: str, source: Any) -> str | InOrder | ById:
         if isinstance(source, str) and plain_name(source) in map(plain_name, dataset.column_names):
             return find_column(dataset, source, "its exact name")
+        source = align_index(label, source, options.data, dataset, id_column)
         return read_outside(label, source, dataset, id_column, options.skip_bad_rows)
 
     systems = [resolve(name, source) for name, source in predictions.items()]
     answers = [resolve("references", source) for source in references]
     if not answers:
-        summary = _find_role(dataset, "summary", summary_column, [*systems, document_column], required=True)
-        assert summary is not None
-        answers = [summary]
+        if summary := _find_role(dataset, "summary", summary_column, [*systems, document_column]):
+            answers = [summary]
+        else:
+            logger.info(
+                "Found no references in %s, so ROUGE is not measured. See `summary_column`.", dataset.name
+            )
     document = (
         _find_role(dataset, "document", document_column, [*systems, *answers]) if with_documents else None
     )
@@ -147,12 +112,28 @@ def join(
 
     named_systems = {f"system {index}": source for index, source in enumerate(systems)}
     named_answers = {f"reference {index}": source for index, source in enumerate(answers)}
-    several = bool(references) or _holds_several(dataset, str(answers[0]))
+    several = bool(references) or any(_holds_several(dataset, str(column)) for column in answers)
+    named_scores: dict[str, str | InOrder | ById] = {}
+    score_columns = {}
+    for name, given in scores.items():
+        found = {
+            f"the {name} of {system}": source_for(system, name, given, predictions, dataset)
+            for system in predictions
+        }
+        named_scores |= {
+            label: resolve(label, source) for label, source in found.items() if source is not None
+        }
+        score_columns[name] = tuple(label if label in named_scores else None for label in found)
     layout = Layout(
-        id_column and "id", document and "document", tuple(named_answers), tuple(named_systems), several
+        id_column and "id",
+        document and "document",
+        tuple(named_answers),
+        tuple(named_systems),
+        several,
+        score_columns,
     )
     present = {role: column for role, column in (("id", id_column), ("document", document)) if column}
-    sources = {**present, **named_answers, **named_systems}
+    sources = {**present, **named_answers, **named_systems, **named_scores}
     files = [
         split_file_and_column(source.name)[0] for source in sources.values() if not isinstance(source, str)
     ]
@@ -160,20 +141,11 @@ def join(
     return Dataset(dataset.name, rows, Reading(), [*dataset.paths, *map(Path, files)]), layout
 
 
-def _find_role(
-    dataset: Dataset, role: str, name: str | None, taken: list[Any], required: bool = False
-) -> str | None:
+def _find_role(dataset: Dataset, role: str, name: str | None, taken: list[Any]) -> str | None:
     """A column by its usual name, but never one that has another part to play, such as a system's."""
     free = pa.schema(field for field in dataset.schema if name or field.name not in taken)
     view = Dataset(dataset.name, Rows(free, dataset.batches), Reading())
-    found = find_role(view, role, name)
-    if found is None and required:
-        find_role(dataset, role, required=True)  # Lists the columns, unless a system's has a usual name.
-        raise InputError(
-            f"{dataset.name} has no references apart from the columns being scored. Name their column with "
-            "`summary_column`, or their file with `references`."
-        )
-    return found
+    return find_role(view, role, name)
 
 
 def _holds_several(dataset: Dataset, column: str) -> bool:

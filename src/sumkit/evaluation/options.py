@@ -1,15 +1,16 @@
 """The options of `evaluate`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from sumkit.checking.options import SupportOptions
-from sumkit.datasets.options import ColumnOptions, RowOptions
+from sumkit.datasets.options import DATASETS, ColumnOptions, RowOptions
 from sumkit.errors import InputError
 from sumkit.jobs.options import RunnerOptions
 from sumkit.options import PathLike, option, options
 from sumkit.outputs import check_folder
 
-ROUGE, BERTSCORE = "ROUGE", "BERTScore"
+ROUGE, BERTSCORE, YOURS = "ROUGE", "BERTScore", "Your measures"
 
 
 @options()
@@ -37,7 +38,9 @@ class EvaluateOptions(RunnerOptions, ColumnOptions, RowOptions, SupportOptions):
     lead: bool = option(default=False, help="Add lead-3: each document's first three sentences.")
     oracle: bool = option(default=False, help="Add the sentences that best match the reference.")
     copying: bool = option(default=True, help="Measure copying and missing facts, if the data has documents.")
-    measures: Any = option(default=(), python_only=True, help="Your functions or Measure objects, to add.")
+    columns: str | Sequence[str] = option(
+        default=(), repeat=True, metavar="A,B,C", help="Print one table of these, as in rouge1,rouge2,words."
+    )
     output: PathLike | None = option(
         default=None,
         flags=["-o", "--output"],
@@ -46,6 +49,27 @@ class EvaluateOptions(RunnerOptions, ColumnOptions, RowOptions, SupportOptions):
         help="Save the page, the tables and each row's scores.",
     )
     seed: int = option(default=0, at_least=0, help="For intervals, tests and the page's sample.")
+    measures: Any = option(
+        default=(),
+        repeat=True,
+        flags=["--measure"],
+        metavar="[NAME=]COLUMN",
+        group=YOURS,
+        help="Add a column of scores; {system} in its name stands for each system. In Python also functions.",
+    )
+    ratings: str | Sequence[str] = option(
+        default=(),
+        repeat=True,
+        metavar="[NAME=]COLUMN",
+        group=YOURS,
+        help="The same, and report how well each measure agrees with it.",
+    )
+    correlation: str = option(
+        default="kendall", choices=("kendall", "spearman", "pearson"), group=YOURS, help="For that agreement."
+    )
+    system_column: str | None = option(
+        default=None, group=DATASETS, help="The column that names the system, if each row holds one summary."
+    )
     stem: bool = option(default=True, group=ROUGE, help="Stem words.")
     words: Any = option(
         default="unicode",

@@ -1,22 +1,21 @@
 """An evaluation's page: its tables, plots, and examples with what each system copied highlighted."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import PurePath
 from typing import NamedTuple
 
 from markupsafe import Markup
 
+from sumkit.evaluation.choices import CHOSEN
 from sumkit.evaluation.comparison import Scoreboard
 from sumkit.evaluation.examples import Example
 from sumkit.evaluation.scoring import CopyMeasures
-from sumkit.evaluation.tables import difference_tables, main_tables, slice_tables
+from sumkit.evaluation.tables import agreement_tables, difference_tables, main_tables, slice_tables
 from sumkit.measures.batch import Batch, Column
-from sumkit.measures.catalogue import named
-from sumkit.measures.measure import Metric
+from sumkit.measures.measure import CUSTOM, Metric
 from sumkit.measures.scores import Scores
 from sumkit.reports import charts
 from sumkit.reports.highlight import Highlight, highlight
-from sumkit.reports.page import CHART_SCRIPTS, render_page
+from sumkit.reports.page import CHART_SCRIPTS, data_name, render_page
 
 # Examples are added, in order, until they take this many bytes.
 _EXAMPLE_BYTES = 3_000_000
@@ -26,8 +25,18 @@ _SUMMARY_CHARACTERS = 4_000
 _MOST_REFERENCES = 12
 # Nearly every word is somewhere in its document, so marking single ones would mark everything.
 _SHORTEST_FRAGMENT = 2
-_PLOTTED = named("rouge1 rouge2 rougeLsum bertscore words coverage density novel_2grams continuity")
-_BESIDE_SUMMARIES = named("rouge1 rouge2 bertscore coverage density")
+_PLOTTED = (
+    "rouge1",
+    "rouge2",
+    "rougeLsum",
+    "bertscore",
+    "words",
+    "coverage",
+    "density",
+    "novel_2grams",
+    "continuity",
+)
+_BESIDE_SUMMARIES = ("rouge1", "rouge2", "bertscore", "coverage", "density")
 
 
 class _Output(NamedTuple):
@@ -40,14 +49,21 @@ class _Output(NamedTuple):
 
 
 def evaluation_page(
-    results: Scoreboard, name: str, examples: list[Example], skipped: list[str], copying: CopyMeasures | None
+    results: Scoreboard,
+    name: str,
+    conclusions: list[str],
+    examples: list[Example],
+    skipped: list[str],
+    copying: CopyMeasures | None,
 ) -> str:
     return render_page(
         "evaluation/page.html",
-        title=f"Evaluation on {PurePath(name).name}",
+        title=f"Evaluation on {data_name(name)}",
         scripts=[*CHART_SCRIPTS, "highlights.js", "examples.js"],
         results=results,
         lede=_lede(results),
+        conclusions=conclusions,
+        agreement=agreement_tables(results),
         skipped=skipped,
         copying=copying,
         tables=main_tables(results),
@@ -67,6 +83,8 @@ def _lede(results: Scoreboard) -> str:
         len(results.systems[results.baseline]),
     )
     lede = f"{systems} system{'s' * (systems > 1)} on {rows:,} row{'s' * (rows > 1)}. "
+    if "reference_words" not in facts:
+        return lede + "The data has no references."
     lede += f"On average a reference has {facts['reference_words']:,.0f} words"
     if (coverage := facts.get("reference_coverage")) is not None:
         lede += f", with a coverage of {coverage:.0%} in a document of {facts['document_words']:,.0f} words"
@@ -83,7 +101,7 @@ def _mean_charts(results: Scoreboard) -> list[charts.Chart]:
             m.label, _scaled({name: found[m.column] for name, found in results.estimates.items()}, m)
         )
         for m in results.metrics
-        if m in _PLOTTED
+        if m.column in _PLOTTED or m.table in (CUSTOM, CHOSEN)
     ]
 
 
@@ -128,7 +146,11 @@ def _outputs(
     for (name, summary), column in zip(example.summaries.items(), batch.columns[1:], strict=True):
         marks = _marks(copying, batch, column) if copying else []
         values = results.systems[name].columns
-        measures = [metric for metric in results.metrics if metric in _BESIDE_SUMMARIES]
+        measures = [
+            metric
+            for metric in results.metrics
+            if metric.column in _BESIDE_SUMMARIES or metric.table in (CUSTOM, CHOSEN)
+        ]
         scores = " · ".join(f"{m.label}\u00a0{m.format(values[m.column][example.row])}" for m in measures)
         document = None
         if example.document is not None:

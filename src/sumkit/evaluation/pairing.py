@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
-from sumkit.datasets.columns import texts
+from sumkit.datasets.columns import USUAL_NAMES, plain_name, texts
 from sumkit.datasets.dataset import Dataset
 from sumkit.errors import InputError
 
@@ -92,9 +93,41 @@ def refuse_another_order(table: Dataset, dataset: Dataset, scored: str) -> None:
             )
 
 
-def top_cells(dataset: Dataset, column: str) -> list[str]:
-    batch = next(dataset.batches(max_rows=_TOP_ROWS), None)
-    return texts(batch, column) if batch else []
+def align_index(label: str, source: Any, data: Any, dataset: Dataset, id_column: str | None) -> Any:
+    """A pandas object without ids, put in the data's order by its index. Anything else is returned as is."""
+    if not hasattr(source, "iloc"):
+        return source
+    index, names = source.index, [source.index.name, *(source.columns if source.ndim > 1 else ())]
+    usual = (*USUAL_NAMES["id"], plain_name(id_column or "id"))
+    if any(isinstance(name, str) and plain_name(name) in usual for name in names):
+        return source
+    rows = data.index if hasattr(data, "iloc") else None
+    if rows is not None and rows[: dataset.num_rows].equals(index[: dataset.num_rows]):
+        return source
+    top = next(dataset.batches(max_rows=_TOP_ROWS), None) if id_column and index.nlevels == 1 else None
+    if top is not None and id_column:
+        ids, labels = set(texts(top, id_column)), set(map(str, index))
+        # Whole numbers are ids only if all are there, and they are not simply the positions.
+        are_numbers = ids <= labels and set(index) != set(range(len(index)) if rows is None else rows)
+        if ids & labels and (index.inferred_type == "string" or (are_numbers and not _counts_up(index))):
+            return source.rename_axis(id_column)
+
+    wanted = range(len(index)) if rows is None else rows
+    is_covered = set(wanted) <= set(index)
+    is_counted = _counts_up(index) or _counts_up(wanted)
+    if list(index) == list(wanted) or set(wanted).isdisjoint(index) or (is_counted and not is_covered):
+        return source
+    # An index of 0, 1, 2… may be the rows' labels or a fresh count. With equal lengths, either may be meant.
+    if is_covered and index.is_unique and not (is_counted and len(index) == len(wanted)):
+        return source.loc[wanted].reset_index(drop=True)
+    raise InputError(
+        f"The index of {label!r} differs from the order of the rows of {dataset.name}, so it is unclear how "
+        "to pair them. Align it with .loc[data.index], pair by position with .tolist(), or give both ids."
+    )
+
+
+def _counts_up(index: Any) -> bool:
+    return list(index) == list(range(len(index)))
 
 
 def refuse_shift(name: str, dataset: Dataset, either: Dataset) -> None:

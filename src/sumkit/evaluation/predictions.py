@@ -20,7 +20,6 @@ from sumkit.evaluation.pairing import (
     refuse_another_order,
     refuse_repeats,
     refuse_shift,
-    top_cells,
 )
 
 PREDICTION_NAMES = (
@@ -121,12 +120,8 @@ def _bare_json(path: str) -> Any:
 def _from_object(name: str, source: Any, dataset: Dataset, id_column: str | None) -> _Read:
     if isinstance(source, Mapping):
         return _cells(name, source.values()), [str(key) for key in source]
-    if hasattr(source, "rename_axis") and hasattr(source, "to_frame"):  # A Series may be indexed by id.
-        is_labelled = source.index.name is None and source.index.inferred_type == "string"
-        has_labels = (
-            is_labelled and id_column and not set(top_cells(dataset, id_column)).isdisjoint(source.index)
-        )
-        source = (source.rename_axis(id_column) if has_labels else source).to_frame("prediction")
+    if hasattr(source, "iloc") and source.ndim == 1:
+        source = source.to_frame("prediction")
     if hasattr(source, "columns") or hasattr(source, "column_names"):
         return _from_table(open_dataset(source), None, dataset, id_column)
     if not isinstance(source, Iterable) or isinstance(source, set | bytes):

@@ -1,6 +1,8 @@
 """What an evaluation found, and the forms that it is printed and saved in."""
 
 import json
+import shutil
+import textwrap
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,11 +11,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sumkit.evaluation.comparison import Difference, Estimate, Scoreboard, Slice
+from sumkit.evaluation.comparison import Difference, Scoreboard, Slice
 from sumkit.evaluation.examples import Example
 from sumkit.evaluation.scoring import CopyMeasures
 from sumkit.evaluation.tables import all_tables, tidy_table, write_rows_csv
+from sumkit.evaluation.verdicts import Verdict, find_verdicts, in_words
 from sumkit.measures.scores import Scores
+from sumkit.measures.significance import Estimate
 from sumkit.options import PathLike
 from sumkit.outputs import atomic_folder
 from sumkit.reports import tables
@@ -30,6 +34,18 @@ class Evaluation(Scoreboard):
     skipped: list[str]
     copying: CopyMeasures | None
     inputs: list[Path]
+    notes: list[str]
+    """What a reader of the numbers must know."""
+
+    @cached_property
+    def verdicts(self) -> dict[str, Verdict]:
+        """For each measure that ranks systems, the best against the runner-up."""
+        return find_verdicts(self)
+
+    @property
+    def conclusions(self) -> list[str]:
+        """The verdicts in words, and then the notes."""
+        return [*in_words(self.verdicts, self.metrics), *self.notes]
 
     @cached_property
     def rows(self) -> pa.Table:
@@ -59,6 +75,12 @@ class Evaluation(Scoreboard):
             "baseline": self.baseline,
             "signature": self.signature,
             "systems": systems,
+            "verdicts": {measure: _plain(verdict._asdict()) for measure, verdict in self.verdicts.items()},
+            "conclusions": self.conclusions,
+            "agreement": {
+                rating: {measure: _correlations(found._asdict()) for measure, found in measures.items()}
+                for rating, measures in self.agreement.items()
+            },
             "data": {"mean": Scores(self.facts, "").mean, "skipped": self.skipped},
             "slices": {fact: list(map(_slice, parts)) for fact, parts in self.slices.items()},
         }
@@ -68,13 +90,26 @@ class Evaluation(Scoreboard):
 
     def to_text(self, *, width: int | None = None, color: bool = False) -> str:
         parts = [tables.to_terminal(table, width=width, color=color) for table in all_tables(self)]
+        room = width or shutil.get_terminal_size().columns
+        parts += [
+            textwrap.fill(tables.one_line(text), room, break_on_hyphens=False) + "\n"
+            for text in self.conclusions
+        ]
         return "\n".join([*parts, f"Signature: {self.signature}\n"])
 
     def to_markdown(self) -> str:
-        return "\n".join([*map(tables.to_markdown, all_tables(self)), f"Signature: `{self.signature}`\n"])
+        words = [tables.markdown_text(text) + "\n" for text in self.conclusions]
+        return "\n".join(
+            [*map(tables.to_markdown, all_tables(self)), *words, f"Signature: `{self.signature}`\n"]
+        )
 
     def to_latex(self) -> str:
-        top = f"% Needs \\usepackage{{booktabs,graphicx}}.\n% Signature: {self.signature}\n"
+        comments = [
+            r"Needs \usepackage{booktabs,graphicx}.",
+            f"Signature: {self.signature}",
+            *self.conclusions,
+        ]
+        top = "".join(f"% {tables.one_line(text)}\n" for text in comments)
         return "\n".join([top, *map(tables.to_latex, all_tables(self))])
 
     def to_csv(self) -> str:
@@ -87,7 +122,7 @@ class Evaluation(Scoreboard):
     def to_html(self) -> str:
         from sumkit.evaluation.page import evaluation_page
 
-        return evaluation_page(self, self.name, self.examples, self.skipped, self.copying)
+        return evaluation_page(self, self.name, self.conclusions, self.examples, self.skipped, self.copying)
 
     def save(self, folder: PathLike) -> None:
         """Write report.html, results.json, tables.md, tables.tex, scores.csv, rows.csv and rows.parquet."""
@@ -111,6 +146,17 @@ class Evaluation(Scoreboard):
 
 def _number(value: float) -> float | None:
     return None if np.isnan(value) else value
+
+
+def _plain(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: _number(value) if isinstance(value, float) else value for name, value in fields.items()}
+
+
+def _correlations(levels: dict[str, Estimate]) -> dict[str, Any]:
+    return {
+        level: {"correlation": _number(found.mean), "interval": [_number(found.low), _number(found.high)]}
+        for level, found in levels.items()
+    }
 
 
 def _described(estimates: dict[str, Estimate]) -> dict[str, Any]:

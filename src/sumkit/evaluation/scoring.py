@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from sumkit.datasets.columns import row_ids
+from sumkit.evaluation.given_scores import read_scores
 from sumkit.evaluation.inputs import Layout
 from sumkit.measures.baselines import lead_extracts, oracle_extracts
 from sumkit.measures.batch import Batch
@@ -63,20 +65,26 @@ class ScoringJob(MeasureJob):
             if documents and self.built_in
             else []
         )
-        texts: dict[str, Any] = {"references": references}
+        texts: dict[str, Any] = {"references": references} if self.layout.references else {}
         if any("documents" in measure.inputs for measure in self.measures):
             texts["documents"] = documents
         batch = Batch(*texts.values(), *summaries, *extracts, first_row=start)
         shared = dict(zip(texts, batch.columns, strict=False))
-        if self.copying:  # It comes first, since words are then taken from its tokens.
-            copied = self.copying.extractivity.score(batch, shared["documents"], shared["references"])
+        if self.copying:
+            batch.tokens(self.copying.extractivity.words)  # Words are then taken from the tokens.
         lengths = {name: self.length.count(batch, column) for name, column in shared.items()}
         facts = {f"{name[:-1]}_words": words for name, words in lengths.items()}
         # A fault of the data is not the system's, so it makes a measure missing rather than 0.
         empty = {name: words == 0 for name, words in lengths.items()}
-        if self.copying:
+        if self.copying and self.layout.references:
+            copied = self.copying.extractivity.score(batch, shared["documents"], shared["references"])
             facts["reference_coverage"] = np.where(sum(empty.values()), np.nan, copied.columns["coverage"])
-        systems = [shared | {"summaries": column} for column in batch.columns[len(texts) :]]
+        systems: list[dict[str, Any]] = [
+            shared | {"summaries": column} for column in batch.columns[len(texts) :]
+        ]
+        for name, columns in self.layout.scores.items():
+            for system, column in zip_longest(systems, columns):
+                system[f"scores:{name}"] = read_scores(rows, column, start)
         return extracts, score(batch, systems, empty), facts
 
     def _extracts(self, batch: Batch) -> list[list[str]]:

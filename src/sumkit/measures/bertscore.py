@@ -21,17 +21,18 @@ from sumkit.models.checkpoint import Checkpoint
 from sumkit.options import PathLike, check_number
 
 DEFAULT_MODEL = "FacebookAI/roberta-large"
+MULTILINGUAL_MODEL = "google-bert/bert-base-multilingual-cased"
 
 # As published with bert-score: the layer that agrees best with human ratings, and for that layer the
 # precision, recall and F1 of unrelated English sentences.
 _LAYERS = {
-    "FacebookAI/roberta-large": 17,
+    DEFAULT_MODEL: 17,
     "FacebookAI/roberta-base": 10,
     "distilbert/distilbert-base-uncased": 5,
-    "google-bert/bert-base-multilingual-cased": 9,
+    MULTILINGUAL_MODEL: 9,
 }
 _BASELINES = {
-    ("FacebookAI/roberta-large", 17): (0.83150584, 0.8314941, 0.83122575),
+    (DEFAULT_MODEL, 17): (0.83150584, 0.8314941, 0.83122575),
     ("FacebookAI/roberta-base", 10): (0.8146725, 0.8146619, 0.814463),
 }
 _FULL_NAMES = {name.partition("/")[2]: name for name in _LAYERS}

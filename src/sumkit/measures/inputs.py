@@ -23,6 +23,12 @@ def checked(**columns: Any) -> list[list[Any]]:
     if len(set(map(len, lists))) > 1:
         counts = " and ".join(f"{len(cells):,} {name}" for name, cells in zip(columns, lists, strict=True))
         raise InputError(f"There are {counts}. They are paired by position, so give as many of each.")
+    indexes = [values.index for values in columns.values() if hasattr(values, "iloc")]
+    if any(not index.equals(indexes[0]) and set(index) == set(indexes[0]) for index in indexes[1:]):
+        raise InputError(
+            f"{' and '.join(columns)} are pandas Series whose indexes are in different orders. Align them "
+            "with .loc[other.index], or pair them by position with .tolist()."
+        )
     if not lists[0]:
         raise InputError(f"{next(iter(columns))} is an empty list, so there is nothing to score.")
     return lists

@@ -18,7 +18,7 @@ from sumkit.reports.tables import number
 # Takes a batch and, for each system, the columns that the measure reads. Gives each system's values.
 BatchScorer = Callable[[Batch, list[list[Column]]], list[ScoreColumns]]
 SystemScorer = Callable[[Batch, list[dict[str, Any]], dict[str, Bools]], list[ScoreColumns]]
-QUALITY, COPYING = "Quality", "Copying"
+QUALITY, COPYING, CUSTOM = "Quality", "Copying", "Your measures"
 _PARAMETERS = {"document": "documents", "summary": "summaries", "references": "references"}
 
 
@@ -129,7 +129,7 @@ class FunctionMeasure(Measure):
 
 
 def custom_metric(name: str, meaning: str) -> Metric:
-    return Metric(name, name, meaning, share=False, decimals=3, table="Your measures")
+    return Metric(name, name, meaning, share=False, decimals=3, table=CUSTOM)
 
 
 def as_measures(given: Any) -> tuple[Measure, ...]:

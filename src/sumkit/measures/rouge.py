@@ -1,6 +1,8 @@
 """ROUGE-1, 2, L and Lsum (Lin 2004), with the arithmetic of Google's rouge-score."""
 
-from collections.abc import Sequence
+import logging
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -10,7 +12,7 @@ import numpy as np
 from sumkit.errors import InputError
 from sumkit.jit import Bools, Floats, Ints, kernel
 from sumkit.measures.batch import MOST_STEPS, Batch, Column, first_words
-from sumkit.measures.inputs import score_lists
+from sumkit.measures.inputs import checked, score_lists
 from sumkit.measures.lcs import lcs_length, union_lcs_hits
 from sumkit.measures.measure import QUALITY, Measure, Metric
 from sumkit.measures.ngrams import clipped_overlap, name_longer, name_words
@@ -26,6 +28,7 @@ _DESCRIPTIONS = {
     "rougeLsum": ("ROUGE-Lsum", "The same, sentence by sentence. Many papers call this ROUGE-L."),
 }
 KINDS = tuple(_DESCRIPTIONS)
+_FOREIGN_LETTER = re.compile(r"[^\W\d_a-zA-Z]")
 SentenceRule = Literal["auto", "lines"]
 
 
@@ -46,7 +49,24 @@ def rouge(
     `words="rouge-score", sentences="lines"` reproduces the rouge-score package on any input.
     """
     measure = _measure((kinds,) if isinstance(kinds, str) else tuple(kinds), stem, words, sentences, language)
+    if words == "rouge-score":
+        predictions, references = checked(predictions=predictions, references=references)
+        texts = Batch(predictions, references).strings
+        if lost := count_foreign(texts):
+            logging.getLogger("sumkit").warning(lost_letters_note(lost, len(texts)))
     return score_lists(measure.score, workers, predictions=predictions, references=references)
+
+
+def count_foreign(texts: Iterable[str]) -> int:
+    """How many have letters that rouge-score drops."""
+    return sum(not text.isascii() and bool(_FOREIGN_LETTER.search(text)) for text in texts)
+
+
+def lost_letters_note(lost: int, texts: int) -> str:
+    return (
+        f"{lost:,} of {texts:,} texts lost letters, since rouge-score's rule keeps only a–z and 0–9. "
+        "The default rule for words keeps every script."
+    )
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,27 @@ Past 2,000 rows, rows are dealt at random into 2,000 groups and whole groups are
 as independent as the rows were, so the results mean the same, and the cost stops growing with the rows.
 """
 
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sumkit.errors import InputError
-from sumkit.jit import Floats
+from sumkit.jit import Floats, Ints
 
 BOOTSTRAP_RESAMPLES = 2_000
 TEST_RESAMPLES = 9_999
 _GROUPS = 2_000
 _RESAMPLES_AT_ONCE = 250
+
+
+class Estimate(NamedTuple):
+    """A value and its 95% interval. What cannot be estimated is NaN."""
+
+    mean: float
+    low: float
+    high: float
 
 
 class Interval(NamedTuple):
@@ -28,7 +37,7 @@ class Interval(NamedTuple):
 
 
 def bootstrap_interval(values: ArrayLike, *, seed: int = 0) -> Interval:
-    """The mean of the values that are present, and its 95% percentile bootstrap interval."""
+    """The mean of the values that are present, and its 95% bootstrap interval."""
     array = np.asarray(values, np.float64)
     random = np.random.default_rng(seed)
     sums, counts = _group(array, random)
@@ -36,14 +45,34 @@ def bootstrap_interval(values: ArrayLike, *, seed: int = 0) -> Interval:
     means = np.empty((BOOTSTRAP_RESAMPLES, columns))
     with np.errstate(invalid="ignore"):
         for chunk in np.split(means, BOOTSTRAP_RESAMPLES // _RESAMPLES_AT_ONCE):
-            draws = random.integers(groups, size=(len(chunk), groups), dtype=np.int32)
-            times_drawn = np.array([np.bincount(row, minlength=groups) for row in draws], np.float64)
+            times_drawn = draw_counts(groups, len(chunk), random)
             chunk[:] = (times_drawn @ sums) / (times_drawn @ counts)
         mean = sums.sum(axis=0) / counts.sum(axis=0)
     ends = np.full((2, columns), np.nan)
-    enough = counts.sum(axis=0) > 1
-    ends[:, enough] = np.nanpercentile(means[:, enough], [2.5, 97.5], axis=0)
+    for column, count in enumerate(np.count_nonzero(counts, axis=0)):
+        if count > 1:
+            ends[:, column] = percentile_interval(means[:, column], count)
     return Interval(*(_shaped_like(array, result) for result in (mean, *ends)))
+
+
+def percentile_interval(resampled: Floats, samples: int) -> Floats:
+    """Hesterberg's expanded percentiles (2015): the plain ones are too close together for few samples."""
+    z, freedom = NormalDist().inv_cdf(0.975), samples - 1
+    # Student's quantile, by the first terms of its Cornish-Fisher series.
+    t = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+    tail = NormalDist().cdf(-t * (samples / freedom) ** 0.5)
+    return np.nanquantile(resampled, [tail, 1 - tail])
+
+
+def deal_rows(rows: int, random: np.random.Generator) -> Ints:
+    """The group that each row is resampled with."""
+    return random.permutation(rows) % max(1, min(rows, _GROUPS))
+
+
+def draw_counts(items: int, resamples: int, random: np.random.Generator) -> Floats:
+    """How often each bootstrap resample draws each item, as resamples × items."""
+    draws = random.integers(items, size=(resamples, items), dtype=np.int32)
+    return np.array([np.bincount(row, minlength=items) for row in draws], np.float64)
 
 
 def paired_test(
@@ -81,8 +110,8 @@ def holm(p_values: ArrayLike) -> Floats:
 def _group(values: Floats, random: np.random.Generator) -> tuple[Floats, Floats]:
     """The sum and the count of the values present in each group, as groups × columns."""
     matrix = values[:, None] if values.ndim == 1 else values
-    groups = max(1, min(len(matrix), _GROUPS))
-    group_of_row = random.permutation(len(matrix)) % groups
+    group_of_row = deal_rows(len(matrix), random)
+    groups = group_of_row.max(initial=0) + 1
     sums, counts = np.zeros((2, groups, matrix.shape[1]))
     for index, column in enumerate(matrix.T):
         present = ~np.isnan(column)

@@ -93,21 +93,26 @@ def _parts(widths: list[int], numeric: list[bool], room: int) -> list[list[int]]
     return parts
 
 
-def to_markdown(table: Table) -> str:
-    def plain(text: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|&~$#@]|:(?=\S)|(?<=www)\.", r"\\\g<0>", one_line(text))
+def markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$#@]|:(?=\S)|(?<=www)\.", r"\\\g<0>", one_line(text))
 
+
+def to_markdown(table: Table) -> str:
     def shown(cell: str | Cell) -> str:
         if isinstance(cell, str):
-            return plain(cell)
-        text = f"**{plain(cell.text)}**" if cell.strong else plain(cell.text)
-        return text + "\\*" * cell.starred + (f" ({plain(cell.detail)})" if cell.detail else "")
+            return markdown_text(cell)
+        text = f"**{markdown_text(cell.text)}**" if cell.strong else markdown_text(cell.text)
+        return text + "\\*" * cell.starred + (f" ({markdown_text(cell.detail)})" if cell.detail else "")
 
     rule = ["---:" if numeric else "---" for numeric in table.numeric]
     rows = [map(shown, table.header), rule, *(map(shown, row) for row in table.rows)]
     grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return (
-        "\n\n".join(filter(None, [table.title and f"### {plain(table.title)}", grid, plain(table.note)]))
+        "\n\n".join(
+            filter(
+                None, [table.title and f"### {markdown_text(table.title)}", grid, markdown_text(table.note)]
+            )
+        )
         + "\n"
     )
 

@@ -11,8 +11,9 @@ from typing import Any
 import pyarrow as pa
 
 from sumkit.datasets.writers import open_writer
-from sumkit.evaluation.comparison import Difference, Estimate, Systems, compare, estimate, printed
+from sumkit.evaluation.comparison import Difference, Systems, compare, estimate, printed
 from sumkit.measures.measure import Metric
+from sumkit.measures.significance import Estimate
 from sumkit.outputs import write_text
 from sumkit.reports import tables
 from sumkit.reports.charts import Chart, intervals
