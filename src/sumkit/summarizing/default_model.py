@@ -32,7 +32,7 @@ def has_models() -> bool:
 
 def _garbled_kind(request: Request) -> str | None:
     document, words = request.index.document, request.index.lengths
-    if request.index.mentions.language != "en":
+    if request.index.language != "en":
         return "text that is not English prose"
     is_spoken = np.array([bool(document.speaker_of(unit)) for unit in range(len(document))], np.bool_)
     if words[is_spoken].sum() > _MOST_SPOKEN * request.words:
