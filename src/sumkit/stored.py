@@ -8,12 +8,16 @@ from sumkit.errors import ModelError
 
 # Raise this, and add a migration to `read_manifest`, whenever older folders would be misread. Coverage
 # filters depend on the meaning and order of their features, and on the hashes and stems of words.
-FORMAT_VERSION = 1
+# Version 2 appended features and settings to coverage filters, so version 1 is read as it is.
+FORMAT_VERSION = 2
+# Networks and studies have not changed, and say so, which lets earlier releases open them.
+NETWORK_FORMAT_VERSION = 1
 MANIFEST = "sumkit.json"
 
 
 def write_manifest(folder: Path, method: str, settings: dict[str, Any]) -> None:
-    manifest = {"format_version": FORMAT_VERSION, "method": method, "settings": settings}
+    version = FORMAT_VERSION if method == "coverage" else NETWORK_FORMAT_VERSION
+    manifest = {"format_version": version, "method": method, "settings": settings}
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 

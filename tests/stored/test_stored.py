@@ -10,14 +10,19 @@ import sumkit
 from sumkit.stored import FORMAT_VERSION, MANIFEST
 
 VERSIONS = [Path(__file__).parent / f"v{version}" for version in range(1, FORMAT_VERSION + 1)]
-pytestmark = pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+
+
+def stored(*names):
+    """Each version's folder holds the kinds whose format it changed."""
+    found = [(folder, name) for folder in VERSIONS for name in names if name in recorded(folder)]
+    return pytest.mark.parametrize(("folder", "name"), found, ids=lambda value: Path(value).name)
 
 
 def recorded(folder):
     return json.loads((folder / "expected.json").read_bytes())
 
 
-@pytest.mark.parametrize("name", ["coverage", "puretext"])
+@stored("coverage", "puretext")
 def test_a_filter_keeps_the_same_sentences(folder, name):
     expected = recorded(folder)
     kept = sumkit.Filter(folder / name).select(expected["document"], budget=40, tokenizer="words")
@@ -27,15 +32,16 @@ def test_a_filter_keeps_the_same_sentences(folder, name):
     )
 
 
-@pytest.mark.parametrize("name", ["bertsum", "summarizer"])
+@stored("bertsum", "summarizer")
 def test_a_model_writes_the_same_summary(folder, name):
     expected = recorded(folder)
     summary = sumkit.Summarizer(folder / name, precision="float32").summarize(expected["document"])
     assert {"read": summary.selection.text, "text": summary.text} == expected[name]
 
 
-def test_a_later_format_is_refused(folder, tmp_path):
-    later = shutil.copytree(folder / "coverage", tmp_path / "later")
+@stored("coverage")
+def test_a_later_format_is_refused(folder, name, tmp_path):
+    later = shutil.copytree(folder / name, tmp_path / "later")
     manifest = json.loads((later / MANIFEST).read_bytes())
     (later / MANIFEST).write_text(json.dumps(manifest | {"format_version": FORMAT_VERSION + 1}))
     with pytest.raises(sumkit.SumkitError, match="Upgrade sumkit"):

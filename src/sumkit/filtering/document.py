@@ -152,6 +152,7 @@ def _mark_pieces(kinds: Ints, starts: Ints, ends: Ints, lengths: Ints, openings:
         for i in range(last + 1, ends[unit] if lengths[unit] else 0):
             if NEWLINE < kinds[i] != MARK and i - last >= lengths[unit]:
                 unspaced = kinds[i] == UNSPACED and kinds[i - 1] >= UNSPACED
+                unspaced &= last + 2 * lengths[unit] < ends[unit]  # the end is as good as a space
                 # Thai has spaces between phrases, and one within reach is a better place than mid-word.
                 for ahead in range(i, min(last + 2 * lengths[unit] + 1, ends[unit]) if unspaced else 0):
                     unspaced &= kinds[ahead] > NEWLINE

@@ -1,9 +1,9 @@
 """The README.md of a trained filter or model."""
 
 import sumkit
-from sumkit.filtering.coverage.training import FEWEST_DOCUMENTS
+from sumkit.filtering.coverage.examples import FEWEST_DOCUMENTS
 from sumkit.reports.tables import Cell, Rows, Table, number, to_markdown
-from sumkit.stored import FORMAT_VERSION
+from sumkit.stored import FORMAT_VERSION, NETWORK_FORMAT_VERSION
 from sumkit.training.filter_trial import VERDICTS, FilterTraining
 from sumkit.training.results import Training
 
@@ -37,7 +37,7 @@ def model_card(title: str, result: Training, notes: str) -> str:
     steps = f"Of {result.steps:,} steps, step {result.best_step:,} had the lowest loss, and is the one saved."
     return _joined(
         f"# A sumkit {title}",
-        f"Pass this folder as `{result.flag}`. Format version {FORMAT_VERSION}. "
+        f"Pass this folder as `{result.flag}`. Format version {NETWORK_FORMAT_VERSION}. "
         f"Trained by sumkit {sumkit.__version__}; `training.json` has the log.",
         to_markdown(Table("Data", ["dataset", "trained on", "validated on"], data)),
         notes,

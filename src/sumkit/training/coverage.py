@@ -8,7 +8,8 @@ from pathlib import Path
 from sumkit.datasets.options import RowOptions
 from sumkit.datasets.sources import open_dataset
 from sumkit.errors import InputError
-from sumkit.filtering.coverage.training import label, train_coverage
+from sumkit.filtering.coverage.examples import label
+from sumkit.filtering.coverage.training import train_coverage
 from sumkit.outputs import atomic_folder
 from sumkit.parallel import map_in_order
 from sumkit.text.tokens import token_counter

@@ -10,9 +10,11 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from sumkit.errors import ModelError
+from sumkit.filtering.coverage.columns import TERM_COMMONNESS
 from sumkit.filtering.coverage.cover import rank_by_coverage
-from sumkit.filtering.coverage.features import TERM_COMMONNESS, Features, add_chances, describe
+from sumkit.filtering.coverage.features import Features, add_chances, describe
 from sumkit.filtering.coverage.relevance import relevance
+from sumkit.filtering.coverage.statements import rate_statements
 from sumkit.filtering.coverage.statistics import TermStatistics
 from sumkit.filtering.coverage.terms import Terms, find_terms
 from sumkit.filtering.coverage.trees import Trees
@@ -29,19 +31,27 @@ _OWN_MATCH, _PASSAGE_MATCH = 2.1, 4.9
 
 @dataclass(frozen=True)
 class Settings:
-    """How the models' estimates become a ranking."""
+    """How the models' estimates become a ranking. The defaults fill what format 1 leaves unsaid."""
 
     bigram_weight: float = 2.0
     discount: float = 0.55  # what is left of a term's weight once it is covered
-    quality_power: float = 0.75  # the say of the sentence model
+    quality_power: float = 0.75  # the weight of the sentence model
     overhead: float = 3.0  # tokens added to each sentence's cost
     enough: float = 1.0  # as in `Ranking`
+    rarity_power: float = 0.0  # how far terms such as "of the" give way to those that carry meaning
+    matter_power: float = 0.0  # the weight of the rules against references, credits and captions
+    statement_power: float = 0.0  # the weight of the rules for whole sentences that state an outcome
 
 
+GENERAL_SETTINGS = Settings(
+    bigram_weight=4, discount=0.45, quality_power=0.65, rarity_power=0.25, matter_power=1, statement_power=0.4
+)
 # On the one domain that it was trained on, the term model can be trusted further.
-IN_DOMAIN_SETTINGS = Settings(bigram_weight=6, discount=0.3, quality_power=0.4)
-# When the kept text is itself the summary, a repeat or a filler is worth less, and a short sentence is fine.
-EXTRACT_SETTINGS = Settings(bigram_weight=3, discount=0.15, quality_power=0.3, overhead=0, enough=0.6)
+IN_DOMAIN_SETTINGS = Settings(bigram_weight=6, discount=0.3, quality_power=0.4, matter_power=0.5)
+# When the kept text is itself the summary, a repeat is worth less, and each sentence must stand alone.
+EXTRACT_SETTINGS = replace(
+    GENERAL_SETTINGS, discount=0.25, overhead=5, enough=0.75, rarity_power=0.75, statement_power=1
+)
 
 
 @dataclass(frozen=True)
@@ -58,6 +68,7 @@ class CoverageModel(Scorer):
         features = describe(document, terms, self.statistics.look_up(terms.hashes))
         weights = predict_chances(self.term_trees, terms, features)
         weights[terms.word_count :] *= settings.bigram_weight
+        weights *= (1.2 - features.terms[:, TERM_COMMONNESS]) ** settings.rarity_power
         boosts: Floats = np.exp(settings.quality_power * self.sentence_trees.predict(features.sentences))
         # Boilerplate, such as a footer or a log's routine line, gives way to what is said once.
         repeats = terms.repeats
@@ -67,6 +78,11 @@ class CoverageModel(Scorer):
             own, passage = relevance(document, terms, features.terms[:, TERM_COMMONNESS], query)
         boosts = boosts * np.exp(_OWN_MATCH * own + _PASSAGE_MATCH * passage)
         boosts *= (document.emphasis / repeats) ** (1 - own)
+        # The answer to a query may well be a fragment, or a list of names.
+        powers = (
+            (settings.matter_power / 4, 0) if own.any() else (settings.matter_power, settings.statement_power)
+        )
+        boosts *= rate_statements(document, terms, features.sentences, *powers)
         if own.any():
             # What a summary would hold matters less than what was asked.
             weights, first = np.sqrt(weights), np.append(pinned, own.argmax())

@@ -62,19 +62,25 @@ def _rounded_down(threshold: float) -> np.float32:
 def _predict(
     rows: Floats, cuts: Floats, offsets: Ints, ranks: Ints, features: Ints, leaves: Floats
 ) -> Floats:
-    """Every node tests every row. That is six times the steps of a descent, but on 32 rows at a time."""
+    """Every node tests every row. That is six times the steps of a descent, but on 32 rows at a time.
+
+    Nodes that no row of a block can reach are skipped, as when a test is on the whole document.
+    """
     totals, width = np.zeros(len(rows), np.float32), leaves.shape[1]
     bins, nodes = np.zeros((len(offsets) - 1, _BLOCK), np.uint8), np.empty(_BLOCK, np.uint8)
+    spans, reached = np.empty((len(bins), 2), np.uint8), np.ones(2 * width, np.bool_)
     for start in range(0, len(rows), _BLOCK):
         block, block_totals = rows[start : start + _BLOCK], totals[start : start + _BLOCK]
         padded = -(-len(block) // _LANES) * _LANES
-        _count_cuts_below(block, cuts, offsets, bins)
+        _count_cuts_below(block, cuts, offsets, bins, spans)
         for tree in range(len(leaves)):
             for row in range(padded):
                 nodes[row] = 1
             for node in range(1, width):
                 feature, rank, here = features[tree, node], ranks[tree, node], np.uint8(node)
-                for row in range(padded):
+                reached[2 * node] = reached[node] and spans[feature, 0] <= rank
+                reached[2 * node + 1] = reached[node] and spans[feature, 1] > rank
+                for row in range(padded if reached[node] else 0):
                     nodes[row] += np.uint8(here + (bins[feature, row] > rank)) * np.uint8(nodes[row] == here)
             for row in range(len(block)):
                 block_totals[row] += leaves[tree, np.uint8(nodes[row] - width)]
@@ -82,10 +88,13 @@ def _predict(
 
 
 @kernel
-def _count_cuts_below(rows: Floats, cuts: Floats, offsets: Ints, bins: Ints) -> None:
+def _count_cuts_below(rows: Floats, cuts: Floats, offsets: Ints, bins: Ints, spans: Ints) -> None:
+    """Write each value's bin, and each feature's lowest and highest bin."""
     padded = -(-len(rows) // _LANES) * _LANES
     column, counts = np.zeros(padded, np.float32), np.empty(padded, np.int32)
     for feature in range(len(bins)):
+        if offsets[feature] == offsets[feature + 1]:
+            continue
         for row in range(len(rows)):
             column[row] = rows[row, feature]
         for row in range(padded):
@@ -93,5 +102,8 @@ def _count_cuts_below(rows: Floats, cuts: Floats, offsets: Ints, bins: Ints) -> 
         for cut in cuts[offsets[feature] : offsets[feature + 1]]:
             for row in range(padded):
                 counts[row] += column[row] > cut
-        for row in range(padded):
+        lowest = highest = counts[0]
+        for row in range(len(rows)):
             bins[feature, row] = counts[row]
+            lowest, highest = min(lowest, counts[row]), max(highest, counts[row])
+        spans[feature, 0], spans[feature, 1] = lowest, highest
