@@ -1,15 +1,17 @@
 """The checker beside its peers. Run one part, or all: lexical, sources, labels, peers, negation, length.
 
-Parts measure on the test halves. Put `validation` first to tune. With SUMKIT_SCORES naming a file, model
+Parts measure on the test halves. Put `validation` first to tune. With SUMKIT_SCORES naming a folder, model
 scores and their CPU time are kept there, so a stopped run resumes.
 """
 
 import os
+import pickle
 import random
 import re
-import shelve
 import sys
 import time
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 from harness import corpus, print_table
@@ -55,13 +57,13 @@ def timed(work, *arguments):
     return work(*arguments), time.process_time() - start
 
 
-def kept(key, work):
+def kept(name, work, *arguments):
     if "SUMKIT_SCORES" not in os.environ:
-        return work()
-    with shelve.open(os.environ["SUMKIT_SCORES"]) as store:
-        if key not in store:
-            store[key] = work()
-        return store[key]
+        return work(*arguments)
+    file = Path(os.environ["SUMKIT_SCORES"], name)
+    if not file.exists():
+        file.write_bytes(pickle.dumps(work(*arguments)))
+    return pickle.loads(file.read_bytes())
 
 
 def ready_checker():
@@ -89,7 +91,7 @@ def labels(half):
 
     def row(name):
         documents, summaries, faithful = labelled(name, half, LABELS_SAMPLE)
-        ours = kept(f"labels {name} {half}", lambda: checker.check_many(documents, summaries))
+        ours = kept(f"labels {name} {half}", checker.check_many, documents, summaries)
         lexical = Checker("lexical").check_many(documents, summaries)
         scores = [
             word_overlap(documents, summaries),
@@ -126,27 +128,22 @@ def peers(half):
     checker, model = ready_checker(), EntailmentModel(DEFAULT_MODEL)
     model.entailment([("The road is shut.", "The road closed.")])
 
-    def measure(name):
+    schemes = {"pairs": sentences_of, "chunks": partial(chunks_of, model)}
+
+    def row(name):
         documents, summaries, faithful = labelled(name, half, PEERS_SAMPLE)
-        found, seconds = timed(checker.check_many, documents, summaries)
+        found, seconds = kept(f"ours {name} {half}", timed, checker.check_many, documents, summaries)
         aucs, times = [auc(faithful, support_columns(found)["support"])], [seconds]
-        for premises_of in (sentences_of, lambda document: chunks_of(model, document)):
-            scores, seconds = timed(best_premise_scores, model, premises_of, documents, summaries)
+        for scheme, premises_of in schemes.items():
+            work = partial(best_premise_scores, model, premises_of, documents, summaries)
+            scores, seconds = kept(f"{scheme} {name} {half}", timed, work)
             aucs += [auc(faithful, list(map(over_sentences, scores))) for over_sentences in (np.mean, np.min)]
             times.append(seconds)
         return [name, len(faithful), *aucs, *np.divide(times, len(faithful))]
 
-    header = [
-        "set",
-        "summaries",
-        "AUC, sumkit",
-        "all pairs, mean",
-        "all pairs, weakest",
-        "chunks, mean",
-        "chunks, weakest",
-    ]
-    rows = (kept(f"peers {name} {half}", lambda name=name: measure(name)) for name in SETS)
-    print_table([*header, "CPU s, sumkit", "CPU s, all pairs", "CPU s, chunks"], with_mean(rows))
+    aucs = [f"{peer}, {kind}" for peer in ("all pairs", "chunks") for kind in ("mean", "weakest")]
+    times = [f"CPU s, {name}" for name in ("sumkit", "all pairs", "chunks")]
+    print_table(["set", "summaries", "AUC, sumkit", *aucs, *times], with_mean(map(row, SETS)))
 
 
 def lexical(half):

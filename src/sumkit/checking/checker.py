@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from sumkit.checking.evidence import Evidence, gather_evidence
 from sumkit.checking.index import DocumentIndex, Source
-from sumkit.checking.languages import guess_language
+from sumkit.checking.languages import may_be_english
 from sumkit.checking.options import LEXICAL, MULTILINGUAL_MODEL, CheckerOptions
 from sumkit.checking.sentences import CheckedSentence, Method
 from sumkit.checking.support import THRESHOLD, entailment_supports, lexical_support
@@ -95,12 +95,12 @@ class Checker(CheckerOptions):
 
     def _understands(self, found: list[Evidence]) -> bool:
         """Whether the model may judge a summary. One that knows only English would guess at the rest."""
-        if not self._model or all(evidence.is_copy for evidence in found):
+        if not self._model or all(evidence.is_copy for evidence in found) or not found[0].index.lengths.any():
             return False
         language = found[0].index.language
         if not self._model.is_english_only:
             return True
-        if language == "en" and (self.language or guess_language(found[0].summary) == "en"):
+        if language == "en" and (self.language or may_be_english(found[0].summary)):
             return True
         _warn_of_language(os.fspath(self.model))
         return False

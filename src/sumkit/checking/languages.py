@@ -35,6 +35,7 @@ _LEAST_SHARE, _CLEAR_SHARE = 0.12, 0.25
 _ENGLISH_SHARE = 0.4
 _CHARACTERS_A_THE = 250  # A quick test, which most English passes: it has a "the" in every 110 or so.
 _ACCENTED = 0.03  # The share of letters beyond ASCII that English stays under.
+_SHORT = 20  # words
 _TOO_FEW_WORDS = 5  # So short a text in plain Latin letters is taken for English.
 
 
@@ -67,6 +68,12 @@ def guess_language(text: str) -> str | None:
         return "en"
     stems = stems_of(" ".join(word for word in words if len(word) > 3))
     return "en" if sum(stem in _ordinary_stems() for stem in stems) >= _ENGLISH_SHARE * len(stems) else None
+
+
+def may_be_english(summary: str) -> bool:
+    """For the summary of an English document. A short one may be all names, so its words prove little."""
+    language = guess_language(summary)
+    return language == "en" or (language is None and summary.isascii() and len(summary.split()) <= _SHORT)
 
 
 @lru_cache(maxsize=4096)

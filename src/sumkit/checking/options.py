@@ -10,7 +10,7 @@ from sumkit.options import Options, PathLike, one_or_several, option, options
 from sumkit.text.options import LanguageOptions
 
 LEXICAL = "lexical"
-DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+DEFAULT_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 MULTILINGUAL_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
 

@@ -6,9 +6,14 @@ from collections.abc import Iterable
 from sumkit.checking.evidence import Evidence
 from sumkit.checking.index import DocumentIndex
 from sumkit.checking.sources import choose_units
+from sumkit.documents.decoding import replace_surrogates
 from sumkit.filtering.document import AFTER, BEFORE
 
-_MOST_UNITS = 16
+_NARROW_WORDS, _WIDE_WORDS = 110, 190
+# How many related sentences come before the document's opening and the neighbours, and how many in all.
+_FIRST_RELATED, _RELATED = 4, 6
+_DISCOUNT = 0.5  # A covered term keeps this much weight, so that other sentences on it are found too.
+_FARTHEST = 16  # sentences from the best source
 # Tokenized text has spaces that the model never saw in training.
 _LOOSE_SPACE = re.compile(r" (?=[.,;:!?%)](?:\s|$)|(?:['’](?:s|re|ve|ll|d|m)|n['’]t)\b)|(?<=[($£]) |\*\*")
 
@@ -17,25 +22,23 @@ def hypothesis(evidence: Evidence) -> str:
     return _tidied(evidence.text)
 
 
-def narrow_premise(evidence: Evidence, words: int = 110) -> str:
+def narrow_premise(evidence: Evidence) -> str:
     """The sources, and the sentences that they refer back to."""
     index = evidence.index
     linked = index.document.requires[list(evidence.units)][:, [BEFORE, AFTER]].ravel().tolist()
-    return _premise(index, [*evidence.units, *linked], words)
+    return _premise(index, [*evidence.units, *linked], _NARROW_WORDS)
 
 
-def wide_premise(evidence: Evidence, words: int = 190) -> str:
-    """The sources, their neighbours, and other sentences on the same things."""
-    index, sources = evidence.index, list(evidence.units)
-    related = choose_units(*evidence.terms(), index.lengths, _MOST_UNITS, 0.5)[0].tolist()
-    best = sources or related[:1] or [0]
+def wide_premise(evidence: Evidence) -> str:
+    """The sources, other sentences on the same things, the document's opening, and the neighbours."""
+    index = evidence.index
+    related = choose_units(*evidence.terms(), index.lengths, _RELATED, _DISCOUNT)[0].tolist()
+    opening = index.neighbour(-1, 1)
+    best = evidence.units or related[:1] or [0]
     near = [index.neighbour(unit, step) for step in (-1, 1) for unit in best[:2]]
-    far = [
-        index.neighbour(best[0], step) for distance in range(2, _MOST_UNITS) for step in (-distance, distance)
-    ]
-    return _premise(
-        index, [*sources, *near[:1], *related[:4], index.neighbour(-1, 1), *near, *related[:6], *far], words
-    )
+    far = [index.neighbour(best[0], step) for away in range(2, _FARTHEST) for step in (-away, away)]
+    wanted = [*evidence.units, near[0], *related[:_FIRST_RELATED], opening, *near, *related, *far]
+    return _premise(index, wanted, _WIDE_WORDS)
 
 
 def _premise(index: DocumentIndex, wanted: Iterable[int], words: int) -> str:
@@ -47,13 +50,13 @@ def _premise(index: DocumentIndex, wanted: Iterable[int], words: int) -> str:
             words -= index.lengths[unit]
     parts, last_speaker = [], None
     for unit in sorted(kept):
-        speaker = index.document.speaker_of(unit)
-        parts.append(
-            f"{speaker}: {index.text(unit)}" if speaker and speaker != last_speaker else index.text(unit)
-        )
+        speaker, text = index.document.speaker_of(unit), index.text(unit)
+        # Without a stop, a caption or a chat message would run into the next sentence.
+        text += "." * text[-1].isalnum()
+        parts.append(f"{speaker}: {text}" if speaker and speaker != last_speaker else text)
         last_speaker = speaker
     return _tidied(" ".join(parts))
 
 
 def _tidied(text: str) -> str:
-    return _LOOSE_SPACE.sub("", " ".join(text.split()))
+    return _LOOSE_SPACE.sub("", " ".join(replace_surrogates(text)[0].split()))
