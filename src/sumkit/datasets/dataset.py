@@ -23,6 +23,8 @@ class Reading:
 
     limit: int | None = None
     skip_bad_rows: bool = False
+    whole_page: bool = False
+    workers: int | None = None
     skipped: dict[str, str] = field(default_factory=dict)
     surrogates: int = 0
 

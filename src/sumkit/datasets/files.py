@@ -16,8 +16,8 @@ from sumkit.datasets.frames import from_columns, from_table, without_views
 from sumkit.datasets.headers import TOP_ROWS, column_names, filled, find_header, usual_names
 from sumkit.datasets.records import read_json
 from sumkit.documents.decoding import open_bytes, open_lines, replace_surrogates
+from sumkit.documents.many import read_many
 from sumkit.documents.paths import EXCEL_SUFFIXES, PARALLEL_SUFFIXES, is_gzip, stem_of, suffix_of
-from sumkit.documents.reading import read_document
 from sumkit.errors import InputError
 
 MAX_EXCEL_BYTES = 200_000_000  # A workbook cannot be streamed.
@@ -42,11 +42,10 @@ def read_documents(files: Mapping[str, Path], reading: Reading) -> Rows:
     """A row for each readable file. The others are listed."""
 
     def rows() -> Iterator[tuple[tuple[str, str], int]]:
-        for name, path in files.items():
-            try:
-                text = read_document(path)
-            except (InputError, OSError) as error:
-                reading.skip(str(path), replace_surrogates(str(error))[0])
+        texts = read_many(list(files.values()), reading.whole_page, reading.workers, reading.limit)
+        for (name, path), text in zip(files.items(), texts, strict=True):
+            if isinstance(text, Exception):
+                reading.skip(str(path), replace_surrogates(str(text))[0])
             else:
                 yield (name, text), len(text)
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,11 +23,14 @@ def open_dataset(
     skip_bad_rows: bool = False,
     config: str | None = None,
     split: str | None = None,
+    whole_page: bool = False,
+    workers: int | None = None,
 ) -> Dataset:
     """Open a file, a folder, a Hugging Face name, a frame, a table or a list of dicts.
 
     `config` and `split` choose within a Hugging Face dataset. `split` also chooses among a folder's splits
-    or a workbook's sheets. A folder of documents has the columns `id` (the file's name) and `document`.
+    or a workbook's sheets. A folder of documents has the columns `id` (the file's name) and `document`,
+    and is read by up to `workers` processes.
     """
     if isinstance(data, Dataset):
         return data
@@ -34,7 +38,8 @@ def open_dataset(
     if len(openers) > 1:
         name = data if _is_path(data) else "The input"
         raise InputError(f"{name} has several splits: {', '.join(openers)}. Choose one with `split`.")
-    return next(iter(openers.values()))(_reading(limit, skip_bad_rows))
+    reading = replace(_reading(limit, skip_bad_rows), whole_page=whole_page, workers=workers)
+    return next(iter(openers.values()))(reading)
 
 
 def open_splits(

@@ -5,10 +5,24 @@ import os
 import re
 from pathlib import Path
 
-DOCUMENT_SUFFIXES = {
-    *(".txt", ".text", ".md", ".markdown", ".rst", ".tex", ".log", ".srt", ".vtt", ".eml"),
-    *(".pdf", ".docx", ".html", ".htm"),
+_SUFFIXES_OF_FORMAT = {
+    "text": ".txt .text .md .markdown .rst .tex .log",
+    "pdf": ".pdf",
+    "html": ".html .htm .xhtml",
+    "docx": ".docx .docm .dotx",
+    "doc": ".doc",
+    "odt": ".odt .ott",
+    "rtf": ".rtf",
+    "pptx": ".pptx .pptm .ppsx",
+    "epub": ".epub",
+    "mail": ".eml .mbox .mht .mhtml",
+    "captions": ".srt .vtt .sbv",
+    "notebook": ".ipynb",
 }
+FORMAT_OF_SUFFIX = {
+    suffix: name for name, suffixes in _SUFFIXES_OF_FORMAT.items() for suffix in suffixes.split()
+}
+DOCUMENT_SUFFIXES = set(FORMAT_OF_SUFFIX)
 PARALLEL_SUFFIXES = {".source": ".target", ".src": ".tgt"}
 EXCEL_SUFFIXES = {".xlsx", ".xlsm", ".xls", ".ods"}
 TABLE_SUFFIXES = {

@@ -36,7 +36,7 @@ def _one_document(task: Task, options: JobOptions) -> Outcome:
     for keyword in ("query_column", "document_column"):
         if getattr(options, keyword) is not None:
             raise InputError(f"{name} is read as one document, so it has no columns for `{keyword}`.")
-    text = read_document(options.data)
+    text = read_document(options.data, options.whole_page)
 
     def work(worker: Worker) -> Result:
         return worker.each([text], [options.query], options.keep)[0]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import IO, Any
 
 from sumkit.datasets.options import DATASETS, DocumentColumnOptions, IdColumnOptions, RowOptions
+from sumkit.documents.options import DocumentOptions
 from sumkit.errors import InputError
 from sumkit.jobs.options import RunnerOptions
 from sumkit.options import PathLike, one_or_several, option, options
@@ -77,7 +78,7 @@ class FilterOptions(ScorerOptions):
 
 
 @options()
-class JobOptions(RunnerOptions, IdColumnOptions, DocumentColumnOptions, RowOptions):
+class JobOptions(RunnerOptions, IdColumnOptions, DocumentColumnOptions, RowOptions, DocumentOptions):
     """Where the documents come from, what steers their filtering, and where the results go."""
 
     data: Any = option(

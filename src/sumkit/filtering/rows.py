@@ -152,7 +152,9 @@ def write_row(row: dict[str, str], path: PathLike) -> None:
 
 
 def _open(options: JobOptions) -> tuple[Dataset, Columns]:
-    dataset = open_dataset(options.data, **options.values(RowOptions))
+    dataset = open_dataset(
+        options.data, whole_page=options.whole_page, workers=options.workers, **options.values(RowOptions)
+    )
     return dataset, find_columns(
         dataset, document_column=options.document_column, id_column=options.id_column, need_summary=False
     )

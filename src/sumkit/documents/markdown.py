@@ -1,0 +1,101 @@
+"""Writing the Markdown that every reader of formatted text returns: structure, but no links or emphasis."""
+
+import re
+from collections.abc import Sequence
+
+# Unicode keeps these for a program's internal use. They enclose runs until their paragraph is whole.
+RAISED, END_RAISED, _STRUCK, _END_STRUCK = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
+
+_RAISED_RUN = re.compile(f"{RAISED}([^{RAISED}{END_RAISED}]*){END_RAISED}")
+_STRUCK_RUN = re.compile(f"{_STRUCK}([^{_STRUCK}{_END_STRUCK}]*){_END_STRUCK}")
+_BETWEEN_STRUCK_RUNS = re.compile(rf"{_END_STRUCK}(\s*){_STRUCK}")
+_UNSEEN = re.compile("[\xad\u200b\ufeff\ufdd0-\ufdd3]")
+# Not the letters that end ordinals and abbreviations: 1st, 2e, 3a, No, Dr, Mc.
+_EXPONENT = re.compile(r"[-+−–]?\d|(?![acdeorè])[^\W\d_](?:$|[-+−/\d])")
+_MARKDOWN_MARKER = re.compile(r"-|\d{1,9}[.)]")
+_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10}
+_ROMAN |= {"ix": 9, "v": 5, "iv": 4, "i": 1}
+_LARGEST_ROMAN = 3999
+
+
+class ListBlock(str):
+    """A list, which follows the item that holds it without an empty line."""
+
+
+def struck(text: str) -> str:
+    return _STRUCK + text + _END_STRUCK
+
+
+def raised(text: str) -> str:
+    return RAISED + text + END_RAISED
+
+
+def paragraph(text: str) -> str:
+    """Runs as finished text: 10^6, since 106 is another number, and ~~not~~. Line breaks stay."""
+    if not text.isascii() and _UNSEEN.search(text):
+        text = _RAISED_RUN.sub(_superscript, text.replace(END_RAISED + RAISED, ""))
+        text = _UNSEEN.sub("", _STRUCK_RUN.sub(_strike, _BETWEEN_STRUCK_RUNS.sub(r"\1", text)))
+    if "\n" not in text:
+        return _single_spaced(text)
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(map(_single_spaced, text.split("\n")))).strip()
+
+
+def _single_spaced(line: str) -> str:
+    return line.strip() if line.isprintable() and "  " not in line else " ".join(line.split())
+
+
+def _superscript(run: re.Match[str]) -> str:
+    text = run[1].strip()
+    return run[1].replace(text, f"^{text}", 1) if _EXPONENT.match(text) else run[1]
+
+
+def _strike(run: re.Match[str]) -> str:
+    return re.sub(r"\S(?:.*\S)?", r"~~\g<0>~~", run[1])
+
+
+def heading(level: int, text: str) -> str:
+    return text and f"{'#' * level} {' '.join(text.split())}"
+
+
+def quotation(blocks: Sequence[str]) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in "\n\n".join(blocks).splitlines())
+
+
+def code_block(code: str, language: str = "") -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
+    code = code.strip("\r\n").rstrip()
+    return code and f"{fence}{language}\n{code}\n{fence}"
+
+
+def list_block(items: Sequence[tuple[str, Sequence[str]]]) -> ListBlock:
+    """Each item is its marker, such as "-", "7.2" or "(a)", and its blocks."""
+    lines = []
+    for marker, blocks in items:
+        if not blocks:
+            continue
+        # Under a marker that Markdown does not know, an indented line after an empty one would be code.
+        gap, indent = ("\n\n", len(marker) + 1) if _MARKDOWN_MARKER.fullmatch(marker) else ("\n", 2)
+        rest = "".join(("\n" if isinstance(block, ListBlock) else gap) + block for block in blocks[1:])
+        text = blocks[0] + rest
+        if text.startswith("#"):
+            hashes, _, text = text.partition(" ")
+            lines.append(f"{hashes} {text}" if marker == "-" else f"{hashes} {marker} {text}")
+        else:
+            lines.append(
+                f"{marker} " + (re.sub(r"\n(?=.)", "\n" + " " * indent, text) if "\n" in text else text)
+            )
+    return ListBlock("\n".join(lines))
+
+
+def list_marker(number: int, style: str) -> str:
+    """`style` is as in HTML: "1", "a", "A", "i" or "I"."""
+    label = ""
+    if style in ("a", "A"):
+        while number > 0:
+            number, letter = divmod(number - 1, 26)
+            label = chr(ord("a") + letter) + label
+    elif style in ("i", "I") and 0 < number <= _LARGEST_ROMAN:
+        for digits, value in _ROMAN.items():
+            count, number = divmod(number, value)
+            label += digits * count
+    return f"{(label.upper() if style.isupper() else label) or number}."

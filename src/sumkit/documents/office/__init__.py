@@ -1,0 +1,1 @@
+"""Word, PowerPoint, OpenDocument and RTF. anydoc reads them, once what it would misread is rewritten."""

@@ -1,0 +1,113 @@
+"""Rewrites a .docx so that its runs hold what Word shows."""
+
+import re
+from typing import Any
+
+from sumkit.documents.archives import parse_xml, xml_bytes
+from sumkit.documents.office.equations import equation_text
+from sumkit.documents.office.styles import Formatting, as_shown, changes_text, inherited
+from sumkit.documents.office.symbols import symbol_table
+
+_TEXT_PART = re.compile(r"(?:^|/)(?:document\d*|footnotes|endnotes)\.xml$")
+_FORMATTING_SIGNS = (b"vanish", b"superscript", b'"Symbol"', b'"Wingdings"')
+_OTHER_SIGNS = (b"oMath", b":sym ", b"noBreakHyphen")
+_KEEP_SPACES = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}
+
+
+def rewrite_docx(parts: dict[str, bytes]) -> list[str]:
+    """Changes `parts` in place, and returns what will be unread."""
+    styles = _styles(parts.get("word/styles.xml", b""))
+    used = [f'"{name}"'.encode() for name, formatting in styles.items() if changes_text(formatting)]
+    for name, xml in parts.items():
+        if _TEXT_PART.search(name) and any(
+            sign in xml for sign in (*_FORMATTING_SIGNS, *_OTHER_SIGNS, *used)
+        ):
+            root = parse_xml(xml)
+            _rewrite(root, styles, with_styles=any(sign in xml for sign in used))
+            parts[name] = xml_bytes(root)
+    inserted = any(b"altChunk " in xml for name, xml in parts.items() if _TEXT_PART.search(name))
+    return ["a part that was inserted in another format"] * inserted
+
+
+def _styles(xml: bytes) -> dict[str | None, Formatting]:
+    if not any(sign in xml for sign in _FORMATTING_SIGNS):
+        return {}
+    root = parse_xml(xml)
+    word = _namespace(root)
+    return inherited(
+        {
+            style.get(f"{word}styleId"): (_value(style, "basedOn", word), _stated(style, word))
+            for style in root.iter(f"{word}style")
+        }
+    )
+
+
+def _rewrite(root: Any, styles: dict[str | None, Formatting], with_styles: bool) -> None:
+    word = _namespace(root)
+    for equation in list(root.iter("{*}oMath")):
+        is_displayed = equation.getparent().tag.endswith("oMathPara")
+        text = equation_text(equation) + " " * is_displayed
+        equation.clear()
+        equation.tag = f"{word}r"
+        equation.append(equation.makeelement(f"{word}t", _KEEP_SPACES))
+        equation[0].text = text
+    for display in root.iter("{*}oMathPara"):
+        display.tag = f"{word}smartTag"  # It only groups runs.
+    for sign in list(root.iter(f"{word}sym", f"{word}noBreakHyphen")):
+        text = "-" if sign.tag.endswith("Hyphen") else _symbol(sign, word)
+        sign.clear()
+        sign.tag, sign.text = f"{word}t", text
+    marks = root.iter(f"{word}vanish", f"{word}vertAlign", f"{word}rFonts")
+    marked = (mark for mark in marks if mark.tag != f"{word}rFonts" or symbol_table(_font(mark, word)))
+    runs = root.iter(f"{word}r") if with_styles else (mark.getparent().getparent() for mark in marked)
+    for run in dict.fromkeys(runs):
+        if run is not None and run.tag == f"{word}r":
+            _show(run, _inherited_by(run, styles, word) | _stated(run, word), word)
+
+
+def _show(run: Any, formatting: Formatting, word: str) -> None:
+    if formatting.get("hidden"):
+        run[:] = run.findall(f"{word}fldChar")  # A field must still end.
+    elif changes_text(formatting):
+        for text in run.iterfind(f"{word}t"):
+            text.text = as_shown(text.text, formatting)
+            text.attrib.update(_KEEP_SPACES)
+
+
+def _inherited_by(run: Any, styles: dict[str | None, Formatting], word: str) -> Formatting:
+    paragraph = next(run.iterancestors(f"{word}p"), run)
+    properties = paragraph[0] if len(paragraph) else paragraph
+    of_paragraph = styles.get(_value(properties, "pStyle", word), {})
+    return of_paragraph | styles.get(_value(run, f"rPr/{word}rStyle", word), {})
+
+
+def _stated(element: Any, word: str) -> Formatting:
+    stated: Formatting = {}
+    for mark in next(element.iterchildren(f"{word}rPr"), ()):
+        if mark.tag == f"{word}vanish":
+            stated["hidden"] = mark.get(f"{word}val") not in ("0", "false", "off")
+        elif mark.tag == f"{word}vertAlign":
+            stated["raised"] = mark.get(f"{word}val") == "superscript"
+        elif mark.tag == f"{word}rFonts" and _font(mark, word):
+            stated["font"] = _font(mark, word)
+    return stated
+
+
+def _font(fonts: Any, word: str) -> str | None:
+    return fonts.get(f"{word}ascii") or fonts.get(f"{word}hAnsi")
+
+
+def _symbol(sign: Any, word: str) -> str:
+    character = chr(int(sign.get(f"{word}char", "20"), 16))
+    shown = character.translate(symbol_table(sign.get(f"{word}font")) or {})
+    return shown if shown.isprintable() else ""
+
+
+def _value(element: Any, path: str, word: str) -> str | None:
+    child = element.find(word + path)
+    return None if child is None else child.get(f"{word}val")
+
+
+def _namespace(root: Any) -> str:
+    """Strict and transitional files have different ones."""
+    return str(root.tag[: root.tag.find("}") + 1])
