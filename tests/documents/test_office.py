@@ -66,8 +66,9 @@ def test_word_inherits_hiding_from_a_paragraph_style(tmp_path):
             r"$450{\super\chftn{\footnote\pard\plain\chftn  Net of tax.}} due",
             "$450[1] due\n\n[1] Net of tax.",
         ),
+        (r"{\b Purpose}\par {\b Rent} is due", "## Purpose\n\nRent is due"),
     ],
-    ids=["font", "field", "switches", "footnote"],
+    ids=["font", "field", "switches", "footnote", "bold heading"],
 )
 def test_rtf(read, body, text):
     fonts = r"{\fonttbl{\f0 Arial;}{\f1\froman\fcharset2\fprq2{\*\panose 05}Symbol;}}"

@@ -75,8 +75,10 @@ def test_struck_text_and_formulas(files):
          "Games on touch-screen devices.\n\n6"),
         ("<blockquote>A<p>B</blockquote><pre>x = 1\n  y</pre>Run <code>ls</code>.",
          "> A\n>\n> B\n\n```\nx = 1\n  y\n```\n\nRun `ls`."),
+        ("<p style='font-weight:700'>ITEM 1<p><b>Risks</b> vary<p><b>Stop now.</b>",
+         "## ITEM 1\n\nRisks vary\n\nStop now."),
     ],
-    ids=range(16),
+    ids=range(17),
 )  # fmt: skip
 def test_a_page_reads_as_it_is_shown(read, html, text):
     assert read("a.html", html) == text

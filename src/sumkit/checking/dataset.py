@@ -93,7 +93,7 @@ class CheckJob:
 @takes(CheckDatasetOptions)
 def check_dataset(options: CheckDatasetOptions) -> DatasetCheck:
     """Check each row's summary against its document. Adds `support`, `supported` and `checked_sentences`."""
-    dataset = open_dataset(options.data, **options.values(RowOptions))
+    dataset = open_dataset(options.data, whole_page=options.whole_page, **options.values(RowOptions))
     columns, schema = find_columns(dataset, **options.values(ColumnOptions)), _schema(dataset, options)
     # A model spreads each batch over the cores itself, so its batches go one at a time.
     in_turn = options.model != LEXICAL and not options.ray

@@ -43,7 +43,9 @@ class CheckedSummary:
         }
 
 
-def check_files(documents: Sequence[PathLike], summary: PathLike, checker: Checker) -> CheckedSummary:
+def check_files(
+    documents: Sequence[PathLike], summary: PathLike, checker: Checker, whole_page: bool = False
+) -> CheckedSummary:
     """A folder among `documents` stands for the documents in it."""
     paths = [path for given in documents for path in _documents_in(given, summary)]
     for path in (*paths, summary):
@@ -53,7 +55,7 @@ def check_files(documents: Sequence[PathLike], summary: PathLike, checker: Check
             )
     if [*paths, summary].count("-") > 1:
         raise InputError("Standard input can be read only once. Give - for one text, and files for the rest.")
-    texts = {replace_surrogates(document_name(path))[0]: read_document(path) for path in paths}
+    texts = {replace_surrogates(document_name(path))[0]: read_document(path, whole_page) for path in paths}
     document, text = texts if len(texts) > 1 else next(iter(texts.values())), read_document(summary)
     [sentences] = checker.check_many([document], [text])
     if not sentences:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sumkit.datasets.options import DATASETS, ColumnOptions, RowOptions
+from sumkit.documents.options import DocumentOptions
 from sumkit.jobs.options import RunnerOptions
 from sumkit.models.options import PRECISIONS
 from sumkit.options import Options, PathLike, one_or_several, option, options
@@ -85,5 +86,7 @@ class _DataOptions(Options):
 
 
 @options()
-class CheckDatasetOptions(RunnerOptions, ColumnOptions, RowOptions, CheckerOptions, _DataOptions):
+class CheckDatasetOptions(
+    RunnerOptions, ColumnOptions, RowOptions, DocumentOptions, CheckerOptions, _DataOptions
+):
     pass

@@ -55,13 +55,13 @@ def _check_files(settings: Settings) -> "CheckedSummary":
     from sumkit.checking.files import check_files
 
     *documents, summary = settings.pop("data")
-    threads = settings.pop("workers", None)
+    threads, whole_page = settings.pop("workers", None), settings.pop("whole_page", False)
     if for_datasets := sorted(settings.keys() - {declared.name for declared in declarations(CheckerOptions)}):
         raise InputError(
             f"`{for_datasets[0]}` is for a dataset, but these are documents and a summary. Leave it out; "
             "`as_json=True` prints the result for a program."
         )
-    return check_files(documents, summary, Checker(**settings, threads=threads))
+    return check_files(documents, summary, Checker(**settings, threads=threads), whole_page)
 
 
 def _check_dataset(settings: Settings) -> "DatasetCheck":

@@ -15,10 +15,11 @@ _PAUSE = 2.0  # seconds
 _LONGEST_PARAGRAPH = 800  # characters, after which the next sentence starts another
 _LONGEST_INTERRUPTION = 3  # turns
 # Speech without punctuation is cut into pieces of about a sentence, so that they can be chosen.
-_LONGEST_USUAL_SENTENCE, _SHORTEST_PIECE, _LONGEST_PIECE = 400, 80, 200  # characters
+_LONGEST_USUAL_SENTENCE, _SHORTEST_PIECE, _USUAL_PIECE = 400, 60, 100  # characters
 _OPENING_WORD = re.compile(
     r" (?=(?:so|but|and (?:then|so|i|we|you|it|the|that|this)|now|okay|however) )", re.I
 )
+_OPEN_END = re.compile(r"\b(?:the|an?|of|to|in|for|and|or|is|are|will|that|with|its|not|no|i|we)$", re.I)
 
 
 @dataclass
@@ -107,7 +108,8 @@ def _pieces(turn: _Turn) -> Iterator[list[Line]]:
         for number, text in enumerate(_OPENING_WORD.split(f" {line.text} ")):
             if not (text := text.strip()):
                 continue
-            is_due = size > (_SHORTEST_PIECE if number else _LONGEST_PIECE)
+            can_end = number or size > 2 * _USUAL_PIECE or not (piece and _OPEN_END.search(piece[-1].text))
+            is_due = can_end and size > (_SHORTEST_PIECE if number else _USUAL_PIECE)
             if piece and (is_due or line.start - piece[-1].end >= _PAUSE):
                 yield piece
                 piece, size = [], 0

@@ -16,6 +16,8 @@ _MARKDOWN_MARKER = re.compile(r"-|\d{1,9}[.)]")
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10}
 _ROMAN |= {"ix": 9, "v": 5, "iv": 4, "i": 1}
 _LARGEST_ROMAN = 3999
+_LONGEST_BOLD_HEADING = 150  # characters
+_TITLE = re.compile(r"(?=.*[^\W\d_]{2})\w.*[^.,;:!?。]")
 
 
 class ListBlock(str):
@@ -55,6 +57,16 @@ def _strike(run: re.Match[str]) -> str:
 
 def heading(level: int, text: str) -> str:
     return text and f"{'#' * level} {' '.join(text.split())}"
+
+
+def bold_line(text: str) -> str:
+    """In a document without heading styles, a short bold paragraph that is no sentence is a heading."""
+    is_a_title = (
+        len(text) <= _LONGEST_BOLD_HEADING
+        and "\n" not in text
+        and _TITLE.fullmatch(text.rstrip(".") if text.isupper() else text)
+    )
+    return heading(2, text) if is_a_title else text
 
 
 def quotation(blocks: Sequence[str]) -> str:

@@ -10,7 +10,7 @@ Cell = Sequence[str] | None
 """A cell's blocks, or None where the cell on its left spans it."""
 
 _LONGEST_PHRASE, _LONGEST_REPEATED_CELL, _LONGEST_DATA_CELL = 150, 400, 1000  # characters
-_ITEM_MARKER = re.compile(r"[•●○◦▪■·*†–—-]|\^?\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5})[.)]|\d+(?:\.\d+)+\.")
+_ITEM_MARKER = re.compile(r"[•●○◦▪■·*†☐☑☒–—-]|\^?\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5})[.)]|\d+(?:\.\d+)+\.")
 _CURRENCY, _AFTER_A_NUMBER = {"$", "£", "€", "¥", "$(", "($"}, {")", "%", ")%", "%)"}
 
 
@@ -36,7 +36,7 @@ def table_blocks(grid: Sequence[Sequence[Cell]], *, has_header: bool, is_layout:
     blocks: list[str] = []
     for row in filled:
         if _is_an_item(row):
-            marker = row[0][0] if len(row[0][0]) > 1 or row[0][0] in "*†" else "-"
+            marker = row[0][0] if len(row[0][0]) > 1 or row[0][0] in "*†☐☑☒" else "-"
             blocks += [f"{marker} {row[1][0]}", *row[1][1:]]
         elif not is_layout and len(row) > 1 and all(map(_is_a_phrase, row)):
             blocks.append(" | ".join(cell[0] for cell in row))

@@ -53,7 +53,9 @@ def office_text(data: bytes, name: str, format: str) -> DocumentText:
     except anydoc.ConvertError as error:
         raise damaged(name, KINDS[format], error) from error
     writer = _Writer(stand_ins)
-    blocks = writer.blocks(document.blocks) + writer.notes(document.notes)
+    body = document.blocks
+    bold_is_heading = not any(block.kind == "heading" for block in body)
+    blocks = writer.blocks(body, bold_is_heading) + writer.notes(document.notes)
     return (
         split_slides(blocks, unread) if format == "pptx" else DocumentText("\n\n".join(blocks), unread=unread)
     )
@@ -66,12 +68,14 @@ class _Writer:
         self._stand_ins = stand_ins
         self._note_numbers: dict[str, int] = {}
 
-    def blocks(self, blocks: Sequence[Any]) -> list[str]:
+    def blocks(self, blocks: Sequence[Any], bold_is_heading: bool = False) -> list[str]:
         written: list[str] = []
         for block in blocks:
             kind = block.kind
             if kind == "paragraph":
-                written.append(_TYPED_BULLET.sub("- ", self._paragraph(block.content)))
+                inlines = block.content
+                text = _TYPED_BULLET.sub("- ", self._paragraph(inlines))
+                written.append(markdown.bold_line(text) if bold_is_heading and _is_bold(inlines) else text)
             elif kind == "heading":
                 written.append(markdown.heading(block.level, self._paragraph(block.content)))
             elif kind == "list":
@@ -138,6 +142,10 @@ class _Writer:
                     row.append(repeated(grid[slot.origin_row][slot.origin_col] or ()) if is_below else None)
         has_header = table.header_rows > 0 and len(grid) > 1 and len(grid[0]) > 1
         return table_blocks(grid, has_header=has_header, is_layout=table.kind == "layout")
+
+
+def _is_bold(inlines: Sequence[Any]) -> bool:
+    return all(inline.style.bold for inline in inlines if inline.kind == "text" and inline.text.strip())
 
 
 def _icon_label(cell: Any) -> Sequence[str]:

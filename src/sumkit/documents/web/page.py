@@ -23,6 +23,7 @@ _HIDING = re.compile(
     r"|(?:left|top|text-indent)\s*:\s*-\d{4,}px)"
 )
 _PAGE_BREAK = re.compile(r"break-(?:before|after)\s*:\s*(?:always|page)")
+_WEIGHT = re.compile(r"font-weight\s*:\s*(?P<bold>bold|[6-9]00)?")
 _SHOWING = re.compile(r"(?<![\w-])(?:display\s*:\s*+(?!none)|visibility\s*:\s*visible)")
 # What the usual frameworks call hidden text. Their style sheets are seldom saved with a page.
 _HIDDEN_CLASSES = {"sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "d-none", "hidden"}
@@ -33,7 +34,7 @@ _SIMPLE_SELECTOR, _SELECTOR_NAME = re.compile(r"\w*[.#][\w-]+"), re.compile(r"[.
 
 
 def parse_page(html: str, name: str, style_sheet: "StyleSheet | None" = None) -> Any:
-    """The root. Attributes mark a thread (`discussion`), and elements that are `struck` or a `new_page`."""
+    """The root. What we found is in attributes: `discussion`, `struck`, `new_page`, `bold`, `regular`."""
     check_markup_size(len(html), name)
     etree = require("lxml.etree", "documents")
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
@@ -106,6 +107,8 @@ def _effects(style: str) -> str:
     raises = "super" in style and "vertical-align" in style
     breaks = "break-" in style and _PAGE_BREAK.search(style)
     effects = {"hidden": hides, "struck": "line-through" in style, "raised": raises, "new_page": breaks}
+    if weight := "font-weight" in style and _WEIGHT.search(style):
+        effects["bold" if weight["bold"] else "regular"] = True
     return " ".join(effect for effect, applies in effects.items() if applies)
 
 
@@ -121,10 +124,9 @@ def _apply_styles(root: Any, sheet: StyleSheet) -> None:
             effects = effects_of[key, style] = _effects_on(*key, style.lower(), sheet)
         if "hidden" in effects or element.get("hidden", "until-found") != "until-found":
             hidden.append(element)
-        if "struck" in effects:
-            element.set("struck", "")
-        if "new_page" in effects:
-            element.set("new_page", "")
+        for mark in effects and ("struck", "new_page", "bold", "regular"):
+            if mark in effects:
+                element.set(mark, "")
         if "raised" in effects and element.tag in ("span", "font"):
             element.tag = "sup"
     for element in hidden:
@@ -146,7 +148,7 @@ def _effects_on(tag: str, classes: str, id: str | None, style: str, sheet: Style
         effects += " hidden"
     if _SHOWING.search(style) or not sheet.shown.isdisjoint(names) or _SHOWN_ON_WIDE_SCREENS.search(classes):
         effects = effects.replace("hidden", "")
-    return f"{effects} {_effects(style)}"
+    return f"{effects} {_effects(style)}".strip()
 
 
 def _is_revealed(element: Any) -> bool:
