@@ -101,6 +101,15 @@ def test_a_zip_bomb_is_refused_even_if_it_understates_its_size(files, read, monk
         read(name, bomb.replace(struct.pack("<I", 3_000_000), struct.pack("<I", 1000)))
 
 
+@pytest.mark.parametrize(
+    "name", ["page.xhtml", "lease.docx", "lease.rtf", "email-base64.eml", "youtube-rolling.vtt"]
+)
+def test_too_many_tags_or_lines_are_refused(files, monkeypatch, name):
+    monkeypatch.setattr(archives, "MAX_PIECES", 20)
+    with pytest.raises(InputError, match="over the limit of 20 "):
+        read_document(files / name)
+
+
 def test_nothing_in_a_document_is_opened(files, read, tmp_path):
     (secret := tmp_path / "secret.txt").write_text("SECRET")
     with socket.create_server(("127.0.0.1", 0)) as server:

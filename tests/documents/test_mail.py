@@ -25,6 +25,14 @@ def test_mail_is_decoded(files, encoding):
     assert "£420,000 for the new pump" in text
 
 
+@pytest.mark.parametrize("ending", [b"\r\n", b"\r", b"  \n"])
+def test_line_endings_do_not_split_a_word(files, read, ending):
+    data = (files / "email-quoted-printable.eml").read_bytes()
+    assert "main pump is replaced" in read(
+        "a.eml", data.replace(b"=\n", b"=" + ending) if b" " in ending else data.replace(b"\n", ending)
+    )
+
+
 def test_a_forwarded_message_is_read_and_attachments_are_listed(read):
     message = mail("Zoë <z@example.org>", "See the note below. It came in last night. I have not read it.")
     message.add_attachment(b"%PDF-", "application", "pdf", filename="quote.pdf")

@@ -1,4 +1,4 @@
-"""The zip files that hold Word files, slides and books, and the limit on the markup in any document."""
+"""The zip files that hold Word files, slides and books, and the limits on any document's markup."""
 
 import io
 import zipfile
@@ -12,6 +12,9 @@ from sumkit.errors import InputError, require
 MAX_MARKUP_SIZE = 50_000_000
 """The most bytes of HTML, or of markup in a zipped document."""
 
+MAX_PIECES = 2_000_000
+"""The most tags, control words or lines. Each takes far more memory than its few bytes."""
+
 _ENCRYPTED_FLAG = 1
 
 
@@ -20,6 +23,11 @@ def check_markup_size(size: int, name: str) -> None:
         raise InputError(
             f"{name} is over the limit of {MAX_MARKUP_SIZE // 10**6} MB of markup. Save it as plain text."
         )
+
+
+def check_pieces(count: int, kind: str, name: str) -> None:
+    if count > MAX_PIECES:
+        raise InputError(f"{name} is over the limit of {MAX_PIECES:,} {kind}. Split it into parts.")
 
 
 def encrypted(name: str) -> InputError:
@@ -46,14 +54,18 @@ class Archive:
     """Unpacks parts into memory, up to the limit for all of them together."""
 
     def __init__(self, data: bytes, name: str) -> None:
-        self._zip, self._name, self._size = zipfile.ZipFile(io.BytesIO(data)), name, 0
+        self._zip, self._name = zipfile.ZipFile(io.BytesIO(data)), name
+        self._size = self._tags = 0
         self.names = self._zip.namelist()
 
     def read(self, names: list[str]) -> dict[str, bytes]:
         parts = [self._zip.getinfo(name) for name in names]
         self._size += sum(part.file_size for part in parts)
         check_markup_size(self._size, self._name)
-        return {part.filename: self._unpack(part) for part in parts}
+        unpacked = {part.filename: self._unpack(part) for part in parts}
+        self._tags += sum(content.count(b"<") for content in unpacked.values())
+        check_pieces(self._tags, "tags", self._name)
+        return unpacked
 
     def _unpack(self, part: zipfile.ZipInfo) -> bytes:
         if part.flag_bits & _ENCRYPTED_FLAG:

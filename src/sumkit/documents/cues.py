@@ -11,7 +11,7 @@ TIMING = rf"[ \t]*+({_TIME})(?:[ \t]*-->[ \t]*|,(?=\d+:\d\d:\d\d\.))({_TIME})"
 _TIMING_LINE = re.compile(rf"^{TIMING}.*\n?", re.MULTILINE)
 _NOT_A_CUE = re.compile(r"\n\n(?:NOTE|STYLE|REGION|WEBVTT)(?=\s)(?:.|\n(?!\n))*")
 _CUE_ID = re.compile(r"\d+|[\da-fA-F-]{20,}(?:/[\d-]+)?")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]++([^<>\n]*+)>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s++([^<>\n]*+)>")
 _TAG = re.compile(
     r"<rt>[^<]*|</?(?:[cibuv]|font|lang|ruby|rt|span)\b[^<>\n]*>|<\d[\d:.]*>|\{\\[^{}\n]*\}", re.I
 )

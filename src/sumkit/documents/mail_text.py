@@ -13,6 +13,8 @@ from sumkit.documents.web.html_text import html_text
 
 _FIELDS = ("From", "To", "Cc", "Date", "Subject")
 _MAILBOX_SEPARATOR = re.compile(rb"^From \S++ .{0,80}\d\d:\d\d.{0,40}\n(?=[\w-]+:)", re.MULTILINE)
+# Servers may pad lines (RFC 2045), and the standard library then misses the "=" that joins two.
+_PADDED_SOFT_BREAK = re.compile(rb"=[ \t]++(?=\r?\n)")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _LOST_IN_PLAIN_TEXT = re.compile(r"<(?:s|del|strike|sup)[\s>]|line-through", re.IGNORECASE)
 _NOT_TEXT = re.compile(r"<style.*?(?:</style>|\Z)|<[^<>]*>|\s+", re.IGNORECASE | re.DOTALL)
@@ -30,11 +32,14 @@ class _Policy(policy.EmailPolicy):
 def mail_text(data: bytes, name: str, whole_page: bool) -> DocumentText:
     if b"\0" in data[:100] or data.startswith(b"\xef\xbb\xbf"):  # An editor saved it with a byte order mark.
         data = decode(data, name).encode()
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
+    if b"quoted-printable" in data.lower():
+        data = _PADDED_SOFT_BREAK.sub(b"=", data)
     reader = _Reader(name, whole_page)
+    sources = _MAILBOX_SEPARATOR.split(data) if data.startswith(b"From ") else [data]
     try:
-        messages = (
-            message_from_bytes(raw.lstrip(), policy=_Policy()) for raw in _MAILBOX_SEPARATOR.split(data)
-        )
+        messages = (message_from_bytes(raw.lstrip(), policy=_Policy()) for raw in sources)
         text = "\n\n".join(block for message in messages for block in reader.message(message) if block)
     except RecursionError as error:
         raise damaged(name, "mail", "its parts are nested too deeply") from error

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import IO
 
-from sumkit.documents.archives import check_markup_size
+from sumkit.documents.archives import check_markup_size, check_pieces
 from sumkit.documents.caption_text import caption_text
 from sumkit.documents.decoding import MAX_TEXT_SIZE, decode, open_bytes
 from sumkit.documents.formats import format_of
@@ -55,8 +55,10 @@ def _text_of(data: bytes, format: str, name: str, whole_page: bool) -> DocumentT
         case "epub":
             return epub_text(data, name)
         case "mail":
+            check_pieces(data.count(b"\n"), "lines", name)
             return mail_text(data, name, whole_page)
         case "captions":
+            check_pieces(data.count(b"\n"), "lines", name)
             return caption_text(decode(data, name), name)
         case "notebook":
             return notebook_text(decode(data, name), name)

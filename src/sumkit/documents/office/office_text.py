@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sumkit.documents import markdown
-from sumkit.documents.archives import Archive, damaged, encrypted, refusing_damage, zipped
+from sumkit.documents.archives import Archive, check_pieces, damaged, encrypted, refusing_damage, zipped
 from sumkit.documents.office.doc import rewrite_doc
 from sumkit.documents.office.docx import rewrite_docx
 from sumkit.documents.office.odt import rewrite_odt
@@ -32,6 +32,8 @@ def office_text(data: bytes, name: str, format: str) -> DocumentText:
     unread: list[str] = []
     with refusing_damage(name, KINDS[format]):
         if format == "rtf":
+            letters = data.count(b"\\'") + data.count(b"\\u")
+            check_pieces(data.count(b"\\") - letters, "control words", name)
             data = rewrite_rtf(data)
         elif format == "doc":
             data, stand_ins = rewrite_doc(data, name)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
-from sumkit.documents.archives import check_markup_size
+from sumkit.documents.archives import check_markup_size, check_pieces
 from sumkit.errors import InputError, require
 
 # Not `head`: where a page leaves out that optional tag, the parser may put the body's text there.
@@ -36,6 +36,7 @@ _SIMPLE_SELECTOR, _SELECTOR_NAME = re.compile(r"\w*[.#][\w-]+"), re.compile(r"[.
 def parse_page(html: str, name: str, style_sheet: "StyleSheet | None" = None) -> Any:
     """The root. What we found is in attributes: `discussion`, `struck`, `new_page`, `bold`, `regular`."""
     check_markup_size(len(html), name)
+    check_pieces(html.count("<"), "tags", name)
     etree = require("lxml.etree", "documents")
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     root = etree.fromstring(_EARLY_END.sub("", html).encode(errors="replace"), parser)
