@@ -46,6 +46,14 @@ def test_hidden_text_is_dropped(files):
     )
 
 
+def test_word_sees_a_digit_that_was_raised_by_hand(tmp_path):
+    word = docx.Document()
+    run = f'<w:r {docx.oxml.ns.nsdecls("w")}><w:rPr><w:position w:val="8"/></w:rPr><w:t>6</w:t></w:r>'
+    word.add_paragraph("10")._p.append(docx.oxml.parse_xml(run))
+    word.save(tmp_path / "a.docx")
+    assert read_document(tmp_path / "a.docx") == "10^6"
+
+
 def test_word_inherits_hiding_from_a_paragraph_style(tmp_path):
     word = docx.Document()
     note = word.styles.add_style("Note", docx.enum.style.WD_STYLE_TYPE.PARAGRAPH)

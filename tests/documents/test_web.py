@@ -77,8 +77,11 @@ def test_struck_text_and_formulas(files):
          "> A\n>\n> B\n\n```\nx = 1\n  y\n```\n\nRun `ls`."),
         ("<p style='font-weight:700'>ITEM 1<p><b>Risks</b> vary<p><b>Stop now.</b>",
          "## ITEM 1\n\nRisks vary\n\nStop now."),
+        ("<div class=related-party>Loans: 5.</div><div class=ad>Buy</div><p>It is a long enough text.",
+         "Loans: 5.\n\nIt is a long enough text."),
+        ("<ol><div><li><h2>A</h2>x</li><li>y</li></div></ol>", "## 1. A\n\nx\n\n2. y"),
     ],
-    ids=range(17),
+    ids=range(19),
 )  # fmt: skip
 def test_a_page_reads_as_it_is_shown(read, html, text):
     assert read("a.html", html) == text

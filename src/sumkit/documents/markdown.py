@@ -91,12 +91,12 @@ def list_block(items: Sequence[tuple[str, Sequence[str]]]) -> ListBlock:
         text = blocks[0] + rest
         if text.startswith("#"):
             hashes, _, text = text.partition(" ")
-            lines.append(f"{hashes} {text}" if marker == "-" else f"{hashes} {marker} {text}")
+            lines.append(f"{hashes} {text}\n" if marker == "-" else f"{hashes} {marker} {text}\n")
         else:
             lines.append(
                 f"{marker} " + (re.sub(r"\n(?=.)", "\n" + " " * indent, text) if "\n" in text else text)
             )
-    return ListBlock("\n".join(lines))
+    return ListBlock("\n".join(lines).rstrip())
 
 
 def list_marker(number: int, style: str) -> str:

@@ -10,7 +10,8 @@ from sumkit.documents.office.symbols import symbol_table
 
 _TEXT_PART = re.compile(r"(?:^|/)(?:document\d*|footnotes|endnotes)\.xml$")
 _FORMATTING_SIGNS = (b"vanish", b"superscript", b'"Symbol"', b'"Wingdings"')
-_OTHER_SIGNS = (b"oMath", b":sym ", b"noBreakHyphen")
+_OTHER_SIGNS = (b"oMath", b":sym ", b"noBreakHyphen", b":position ")
+_LOWEST_RAISE, _LONGEST_RAISED_RUN = 6, 3  # half points, and characters
 _KEEP_SPACES = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}
 
 
@@ -57,7 +58,7 @@ def _rewrite(root: Any, styles: dict[str | None, Formatting], with_styles: bool)
         text = "-" if sign.tag.endswith("Hyphen") else _symbol(sign, word)
         sign.clear()
         sign.tag, sign.text = f"{word}t", text
-    marks = root.iter(f"{word}vanish", f"{word}vertAlign", f"{word}rFonts")
+    marks = root.iter(f"{word}vanish", f"{word}vertAlign", f"{word}position", f"{word}rFonts")
     marked = (mark for mark in marks if mark.tag != f"{word}rFonts" or symbol_table(_font(mark, word)))
     runs = root.iter(f"{word}r") if with_styles else (mark.getparent().getparent() for mark in marked)
     for run in dict.fromkeys(runs):
@@ -88,9 +89,17 @@ def _stated(element: Any, word: str) -> Formatting:
             stated["hidden"] = mark.get(f"{word}val") not in ("0", "false", "off")
         elif mark.tag == f"{word}vertAlign":
             stated["raised"] = mark.get(f"{word}val") == "superscript"
+        elif mark.tag == f"{word}position" and _is_raised_by_hand(element, mark, word):
+            stated["raised"] = True
         elif mark.tag == f"{word}rFonts" and _font(mark, word):
             stated["font"] = _font(mark, word)
     return stated
+
+
+def _is_raised_by_hand(run: Any, position: Any, word: str) -> bool:
+    """A few characters well above the line. Converted PDFs nudge whole lines."""
+    height, text = position.get(f"{word}val", ""), run.findtext(f"{word}t", "")
+    return height.isdecimal() and int(height) >= _LOWEST_RAISE and 0 < len(text) <= _LONGEST_RAISED_RUN
 
 
 def _font(fonts: Any, word: str) -> str | None:

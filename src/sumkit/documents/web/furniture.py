@@ -12,11 +12,14 @@ _CONSENT = {"cookie", "cookies", "consent", "gdpr", "onetrust", "cookiebot", "co
 _NOTICE = {"banner", "bar", "popup", "modal", "overlay", "dialog", "notice", "notification"}
 _COMMENTS = {"comment", "comments", "commentlist", "disqus"}
 _EXTRAS = {
-    *("ad", "ads", "advert", "advertisement", "sponsor", "sponsored", "promo", "newsletter", "subscribe"),
-    *("signup", "share", "sharing", "social", "related", "recommended", "trending", "popular", "sidebar"),
+    *("ad", "ads", "advert", "advertisement", "sponsored", "promo", "newsletter", "subscribe", "signup"),
+    *("popup", "modal", "noprint"),
+}
+# These name content too: related parties, a menu of dishes, a share of the profit.
+_EXTRAS_WITH_LINKS = {
+    *("share", "sharing", "social", "related", "recommended", "trending", "popular", "sponsor", "sidebar"),
     *("widget", "menu", "nav", "navbar", "navigation", "breadcrumb", "breadcrumbs", "pagination", "toolbar"),
-    *("masthead", "footer", "popup", "modal", "skip", "editsection", "navbox", "noprint", "tags", "bio"),
-    *("byline", "credit"),
+    *("masthead", "footer", "skip", "editsection", "navbox", "tags", "bio", "byline", "credit"),
 }
 _NOTES = {"note", "footnote", "warning", "caution", "danger", "tip", "admonition", "callout", "alert"}
 _TABLE_PARTS = {"tr", "td", "th", "tbody", "thead", "tfoot"}
@@ -57,7 +60,12 @@ def is_an_extra(element: Any, *, is_outside: bool, is_on_a_site: bool) -> bool:
     names = _names(element.get("class")) | _names(element.get("id") if is_outside else None)
     if is_on_a_site and (tag == "aside" or element.get("role") == "complementary"):
         return is_outside or not (names & _NOTES or element.get("role") in ("note", "doc-footnote"))
-    return (is_outside and tag in ("header", "form")) or not names.isdisjoint(_EXTRAS)
+    if not names.isdisjoint(_EXTRAS) or (is_outside and tag in ("header", "form")):
+        return True
+    if names.isdisjoint(_EXTRAS_WITH_LINKS):
+        return False
+    is_a_label = is_on_a_site and len(text_of(element).strip()) < _SHORTEST_PARAGRAPH
+    return is_outside or is_a_label or element.find(".//a[@href]") is not None
 
 
 def _around(root: Any, tag: str) -> set[Any]:

@@ -1,7 +1,7 @@
 """HTML as Markdown, which keeps its headings, lists and tables."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sumkit.documents import markdown
@@ -118,14 +118,14 @@ class _Writer:
         step = 1 if element.get("reversed") is None else -1
         number = number_in(element, "start", 1 if step > 0 else len(element))
         items: list[tuple[str, list[str]]] = []
-        for child in element:
+        for child in _list_children(element):
             if child.tag == "li":
                 number = number_in(child, "value", number)
                 marker = markdown.list_marker(number, style) if element.tag == "ol" else "-"
                 items.append((marker, self.blocks_in(child, is_struck)))
                 number += step
             elif blocks := self.any_blocks(child, is_struck):
-                if not items or (child.find("li") is not None and child.tag not in ("ul", "ol")):
+                if not items:
                     items.append(("-", []))
                 items[-1][1].extend(blocks)
         return [markdown.list_block(items)]
@@ -133,6 +133,13 @@ class _Writer:
     def any_blocks(self, element: Any, is_struck: bool) -> Sequence[str]:
         structure = self._structure(element, is_struck)
         return self.blocks_in(element, is_struck) if structure is None else list(filter(None, structure))
+
+
+def _list_children(element: Any) -> Iterator[Any]:
+    """Scripts wrap items in boxes."""
+    for child in element:
+        is_a_wrapper = child.tag not in ("li", "ul", "ol") and child.find("li") is not None
+        yield from _list_children(child) if is_a_wrapper else [child]
 
 
 def _end_paragraph(blocks: list[str], runs: list[str]) -> None:
