@@ -378,15 +378,17 @@ def test_a_few_words_beside_a_large_picture_are_read():
     assert pdf.read().endswith("will be closed to cars.")
 
 
-def handwritten(content, page="", catalog="", others=""):
+def handwritten(content, page="", catalog="", others="", font="Helvetica"):
     """A page with what fpdf2 cannot write. Its font has Hebrew for a, b and c, and Chinese for x and y."""
-    letters = "5 beginbfchar <61> <05d0> <62> <05d1> <63> <05d2> <78> <6c34> <79> <5382> endbfchar"
+    letters = (
+        "6 beginbfchar <61> <05d0> <62> <05d1> <63> <05d2> <6d> <f06d> <78> <6c34> <79> <5382> endbfchar"
+    )
     return pdf_text(
         f"""%PDF-1.4
         1 0 obj <</Type /Catalog /Pages 2 0 R {catalog}>> endobj
         2 0 obj <</Type /Pages /Kids [3 0 R] /Count 1>> endobj
         3 0 obj <</Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents 4 0 R {page} /Resources <</Font
-            <</F <</Type /Font /Subtype /Type1 /BaseFont /Helvetica /ToUnicode 5 0 R>> >> >> >> endobj
+            <</F <</Type /Font /Subtype /Type1 /BaseFont /{font} /ToUnicode 5 0 R>> >> >> >> endobj
         4 0 obj <<>> stream\nBT /F 11 Tf {content} ET\nendstream endobj
         5 0 obj <<>> stream\n{letters}\nendstream endobj
         {others} trailer <</Root 1 0 R>>""".encode(),
@@ -400,6 +402,10 @@ def test_right_to_left_text_is_in_the_order_read():
 
 def test_chinese_lines_are_joined_without_a_space():
     assert handwritten(f"72 500 Td ({'xy' * 20}) Tj 0 -14 Td (xy) Tj") == "水厂" * 21
+
+
+def test_the_symbol_font_is_read_as_it_is_shown():
+    assert handwritten("72 500 Td (5 m) Tj", font="Symbol") == "5 µ"
 
 
 def test_what_is_cropped_away_is_not_read():

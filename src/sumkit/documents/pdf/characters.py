@@ -15,6 +15,7 @@ from sumkit.errors import require
 
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi(?!um)|(?:cm|sf|ec)(?:ss)?bx|cmb\d|[-.]bd?$")
 _MONOSPACED = re.compile(rb"(?i)mono(?!type)|courier|consol|menlo|monl|(?:cm|sf|ec|tx)(?:sl|i)?tt|typewriter")
+_SYMBOL = re.compile(rb"(?:\w{6}\+)?(?:Open)?Symbol(?:MT)?$")
 _FARTHEST = 1e7  # points
 _NAME_BYTES = 128  # The format's limit for a name, and a zero.
 
@@ -40,8 +41,8 @@ def _bounded(values: NDArray[Any]) -> NDArray[Any]:
 
 
 @lru_cache(maxsize=1024)
-def _style(font_name: bytes) -> tuple[bool, bool]:
-    return bool(_BOLD.search(font_name)), bool(_MONOSPACED.search(font_name))
+def _style(font_name: bytes) -> tuple[bool, bool, bool]:
+    return bool(_BOLD.search(font_name)), bool(_MONOSPACED.search(font_name)), bool(_SYMBOL.match(font_name))
 
 
 class Characters:
@@ -78,7 +79,7 @@ class Characters:
         return _bounded(np.fromiter(map(size_at, repeat(self._address), indices), float, len(indices)))
 
     def styles(self, indices: Sequence[int]) -> NDArray[np.bool_]:
-        """Whether each font is bold, and whether it is monospaced."""
+        """Whether each font is bold, whether it is monospaced, and whether it is Symbol."""
         names = np.zeros(len(indices), f"S{_NAME_BYTES}")
         name_at = _function("FPDFText_GetFontInfo", None, ctypes.c_void_p, ctypes.c_ulong, ctypes.c_void_p)
         deque(

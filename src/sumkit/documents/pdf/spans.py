@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sumkit.documents.office.symbols import symbol_table
 from sumkit.documents.pdf.characters import Characters
 from sumkit.documents.pdf.layout import RIGHT_TO_LEFT, UNSPACED, Cell, Page, Span
 
@@ -16,6 +17,8 @@ _BREAK_GAP = 0.6
 _SKEW = 0.1  # of a quarter turn: a crooked scan's text still counts as level
 _SAMPLES = 15  # characters that vote on the page's direction
 _UNMAPPED = re.compile("[\0\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+# What some programs give for a character in the Symbol font. F0B7 is a bullet in any font.
+_SYMBOL_CODE = re.compile("[A-Za-z\uf020-\uf0b6\uf0b8-\uf0ff]+")
 _UNUSUAL = re.compile("[\0-\x1f\x7f-\xa0\u200b\ud800-\uf8ff\ufb00-\ufb06\ufeff\ufffe\uffff]")
 _REPLACEMENTS = {
     **dict.fromkeys([*range(1, 32), *range(0x7F, 0xA0), 0x200B, 0xFEFF, 0xFFFF], ""),
@@ -47,6 +50,7 @@ def read_spans(characters: Characters, number: int, bounds: tuple[float, ...]) -
     breaks = np.abs(top[1:] - top[:-1]) + np.abs(bottom[1:] - bottom[:-1]) > 0.12 * height[1:]
     breaks |= np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) > _BREAK_GAP * height[1:]
     breaks |= codes[inked[1:] - 1] == 10
+    breaks |= np.diff(codes[inked] >> 8 == 0xF0)  # where symbol fonts keep their characters
     has_reversed = bool(RIGHT_TO_LEFT.search(text))
     if has_reversed:  # PDFium's order is unreliable here, so each glyph is placed by its position.
         breaks |= left[1:] != left[:-1]
@@ -67,13 +71,19 @@ def read_spans(characters: Characters, number: int, bounds: tuple[float, ...]) -
     origins, baselines = _upright(x, y, turns)
     baselines = bottom[starts] if is_vertical else baselines
     texts = [text[first : last + 1] for first, last in zip(firsts, lasts, strict=True)]
+    is_bold, is_monospaced, is_symbol = (characters.styles(firsts) & characters.styles(lasts)).T
+    for index in np.flatnonzero(is_symbol).tolist():
+        texts[index] = _SYMBOL_CODE.sub(
+            lambda code: code[0].translate(symbol_table("symbol") or {}), texts[index]
+        )
     fields = (
         (origins - page_left if has_reversed else np.minimum.reduceat(left, starts)).tolist(),
         np.maximum.reduceat(right, starts).tolist(),
         (baselines - page_top).tolist(),
         sizes.tolist(),
         [_plain(part) if _UNUSUAL.search(part) else part for part in texts],
-        *(characters.styles(firsts) & characters.styles(lasts)).T.tolist(),
+        is_bold.tolist(),
+        is_monospaced.tolist(),
         (codes[inked[starts] - 1] == 32).tolist(),
         is_cell_edge[starts].tolist(),
     )
