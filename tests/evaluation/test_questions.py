@@ -63,6 +63,7 @@ def test_scores_in_any_form_get_intervals_tests_and_slices(tmp_path):
         (LONG[1:], {"system_column": "system"}, "'copier' has no row for the id 'bridge'"),
         (pd.concat([LONG, LONG[:1]]), {"system_column": "system"}, "several rows"),
         (LONG.assign(document=LONG["prediction"]), {"system_column": "system"}, "different documents"),
+        (NEWS, {"predictions": SYSTEMS, "columns": ","}, "is not a measure"),
         (NEWS, {"predictions": SYSTEMS, "columns": "rouge1,bleu"}, "'bleu' is not a measure.*rouge2"),
     ],
 )

@@ -81,7 +81,7 @@ def printed_metrics(job: ScoringJob, options: EvaluateOptions) -> list[Metric]:
                     )
         given = [options.columns] if isinstance(options.columns, str) else options.columns
         names = dict.fromkeys(name.strip() for text in given for name in text.split(",") if name.strip())
-        return [find_metric(name, metrics)._replace(table=CHOSEN) for name in names]
+        return [find_metric(name, metrics)._replace(table=CHOSEN) for name in names or [""]]
     if [metric.column for metric in metrics.values() if metric.table == QUALITY] == ["words"]:
         metrics["words"] = metrics["words"]._replace(table=COPYING if job.copying else "Length")
     tables = by_table(metrics.values()).values()

@@ -108,10 +108,13 @@ class Scoreboard:
         return {name: scores.columns for name, scores in self.systems.items()}
 
 
-def estimate(systems: Systems, seed: int, rows: Ints | slice = slice(None)) -> dict[str, dict[str, Estimate]]:
+def estimate(
+    systems: Systems, seed: int, rows: Ints | slice = slice(None), expanded: bool = True
+) -> dict[str, dict[str, Estimate]]:
     """Each system's estimate of each measure."""
     matrices = _matrices(values[rows] for columns in systems.values() for values in columns.values())
-    found = chain.from_iterable(np.transpose(bootstrap_interval(matrix, seed=seed)) for matrix in matrices)
+    intervals = (bootstrap_interval(matrix, seed=seed, expanded=expanded) for matrix in matrices)
+    found = chain.from_iterable(map(np.transpose, intervals))
     return {name: {key: Estimate(*next(found).tolist()) for key in systems[name]} for name in systems}
 
 
@@ -122,7 +125,7 @@ def resamples_for(systems: Sized, metrics: Sequence[Metric]) -> int:
 
 
 def compare(
-    systems: Systems, baseline: str, seed: int, metrics: Sequence[Metric] = PRINTED
+    systems: Systems, baseline: str, seed: int, metrics: Sequence[Metric] = PRINTED, expanded: bool = True
 ) -> dict[str, dict[str, Difference]]:
     """Every other system against the baseline, on each of `metrics` that was measured."""
     base = printed(systems, metrics)[baseline]
@@ -130,7 +133,8 @@ def compare(
     results = np.empty((0, 4))
     for gaps in _matrices(systems[name][measure] - base[measure] for name, measure in pairs):
         p = paired_test(gaps, np.zeros_like(gaps), seed=seed, resamples=resamples_for(systems, metrics))
-        results = np.vstack([results, np.transpose([*bootstrap_interval(gaps, seed=seed), p])])
+        interval = bootstrap_interval(gaps, seed=seed, expanded=expanded)
+        results = np.vstack([results, np.transpose([*interval, p])])
     corrected = np.empty(len(pairs))
     for family in by_table(metrics).values():
         members = np.isin([measure for _, measure in pairs], [metric.column for metric in family])

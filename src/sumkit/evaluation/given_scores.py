@@ -19,7 +19,7 @@ from sumkit.measures.batch import Batch
 from sumkit.measures.measure import Measure, Metric, as_measures, custom_metric
 from sumkit.measures.scores import Scores
 
-_WORDS = {"": math.nan, "true": 1.0, "false": 0.0, "na": math.nan, "n/a": math.nan}
+_WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(("", "na", "n/a", "<na>"), math.nan)
 
 
 @dataclass(frozen=True)

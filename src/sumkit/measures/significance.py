@@ -36,8 +36,11 @@ class Interval(NamedTuple):
     high: Floats
 
 
-def bootstrap_interval(values: ArrayLike, *, seed: int = 0) -> Interval:
-    """The mean of the values that are present, and its 95% bootstrap interval."""
+def bootstrap_interval(values: ArrayLike, *, seed: int = 0, expanded: bool = True) -> Interval:
+    """The mean of the values that are present, and its 95% bootstrap interval.
+
+    Without `expanded` the percentiles are plain ones, which stored studies hold and must give again.
+    """
     array = np.asarray(values, np.float64)
     random = np.random.default_rng(seed)
     sums, counts = _group(array, random)
@@ -51,12 +54,14 @@ def bootstrap_interval(values: ArrayLike, *, seed: int = 0) -> Interval:
     ends = np.full((2, columns), np.nan)
     for column, count in enumerate(np.count_nonzero(counts, axis=0)):
         if count > 1:
-            ends[:, column] = percentile_interval(means[:, column], count)
+            ends[:, column] = percentile_interval(means[:, column], count if expanded else None)
     return Interval(*(_shaped_like(array, result) for result in (mean, *ends)))
 
 
-def percentile_interval(resampled: Floats, samples: int) -> Floats:
+def percentile_interval(resampled: Floats, samples: int | None) -> Floats:
     """Hesterberg's expanded percentiles (2015): the plain ones are too close together for few samples."""
+    if samples is None:
+        return np.nanpercentile(resampled, [2.5, 97.5])
     z, freedom = NormalDist().inv_cdf(0.975), samples - 1
     # Student's quantile, by the first terms of its Cornish-Fisher series.
     t = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)

@@ -128,7 +128,8 @@ class Grid:
             for label in (self._label(scorer, budget) for scorer in self._scorers):
                 ours, theirs = rouge[label], rouge[self._label(control, budget)]
                 gain, *ends = (
-                    None if np.isnan(value) else float(value) for value in bootstrap_interval(ours - theirs)
+                    None if np.isnan(value) else float(value)
+                    for value in bootstrap_interval(ours - theirs, expanded=False)
                 )
                 gains[label] = {
                     "control": control,

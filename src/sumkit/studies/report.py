@@ -37,11 +37,11 @@ class Comparison:
 
     @cached_property
     def estimates(self) -> dict[str, dict[str, Estimate]]:
-        return estimate(printed(self.systems), 0)
+        return estimate(printed(self.systems), 0, expanded=False)
 
     @cached_property
     def differences(self) -> dict[str, dict[str, Difference]]:
-        return compare(self.systems, self.baseline, 0)
+        return compare(self.systems, self.baseline, 0, expanded=False)
 
     def table(self, title: str, measures: Sequence[Metric], more: Mapping[str, Mapping[str, Cell]]) -> Table:
         """`more` gives further columns, each with a cell for some of the systems."""
