@@ -47,7 +47,11 @@ def read_spans(characters: Characters, number: int, bounds: tuple[float, ...]) -
     left, right = left - page_left, right - page_left
 
     height = bottom - top
-    breaks = np.abs(top[1:] - top[:-1]) + np.abs(bottom[1:] - bottom[:-1]) > 0.12 * height[1:]
+    shifts = np.abs(np.diff([top, bottom]))  # A tall letter moves one edge a little, and another font both.
+    breaks = shifts.sum(0) > 0.12 * height[1:]
+    if len(slight := np.flatnonzero(~breaks & (shifts.min(0) > 0.005 * height[1:]))):
+        before, after = (characters.styles(inked[slight + step].tolist())[:, 2] for step in (0, 1))
+        breaks[slight] = before != after  # into or out of the Symbol font
     breaks |= np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) > _BREAK_GAP * height[1:]
     breaks |= codes[inked[1:] - 1] == 10
     breaks |= np.diff(codes[inked] >> 8 == 0xF0)  # where symbol fonts keep their characters
