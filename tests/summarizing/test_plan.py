@@ -118,6 +118,24 @@ def test_each_turn_of_a_meeting_names_its_speaker_and_loses_its_fillers():
         assert line == f"{sentence.sources[0].speaker}: {sentence.text}"
 
 
+def test_a_speaker_in_brackets_is_named_too():
+    turns = (
+        f"[{name}] {long_prose(2, seed)}".replace("\n", " ")
+        for seed in range(9)
+        for name in ["ana" if seed % 2 else "ben"]
+    )
+    text = "\n".join(turns)
+    for sentence in Summarizer(length=60).summarize(text).sentences:
+        line = text[: sentence.sources[0].start].rpartition("\n")[2]
+        assert line.startswith(f"[{sentence.sources[0].speaker}]")
+
+
+def test_a_sentence_that_two_sections_share_is_said_once():
+    shared = "The company designs and licenses table games for casinos in eleven countries."
+    text = "".join(f"# Part {part}\n\n{shared} {long_prose(6, part)}\n\n" for part in range(4))
+    assert Summarizer(length=300).summarize(text).text.count(shared) == 1
+
+
 def test_another_language_gets_its_own_sentences_and_opens_no_model(monkeypatch):
     monkeypatch.delattr("sumkit.summarizing.summarizer.open_backend")
     text = "".join(

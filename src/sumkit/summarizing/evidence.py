@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterable
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from sumkit.summarizing.tidying import CONNECTIVE, opens_with_pronoun, tidy
 from sumkit.text import Texts, split_words
 
 _ITEM_MARKER = re.compile(r"(?:[-*+•]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,5})[.)])\s+")
+# The best of a document's first sentences is taken, unless it ranks below this share of them all.
+_OPENING_SENTENCES, _PLAUSIBLE_SHARE = 3, 0.4
 
 
 def find_items(document: Document) -> Bools:
@@ -45,7 +48,9 @@ class Evidence:
         self.is_statement = (document.roles & CONTEXT == 0) & ~self.is_heading
         self._is_verbatim = verbatim or for_model
         self.sentences = [self.tidied(unit, follows_its_source=False) for unit in range(len(spans))]
-        self.words: list[int] = np.diff(split_words(Texts(self.sentences)).offsets).tolist()
+        words = np.diff(split_words(Texts(self.sentences)).offsets)
+        self.words: list[int] = words.tolist()
+        self.is_statement &= (words > 0) | self.is_block  # "Mm-hmm?" is nothing once it is tidied.
 
         factors = np.ones(len(spans))
         if not for_model:
@@ -61,6 +66,8 @@ class Evidence:
         ranking = chooser.scorer.rank(self.document, query, pinned)
         self.order: list[int] = [unit for unit in ranking.order.tolist() if self.is_statement[unit]]
         self.scores = ranking.scores
+        if not (for_model or query) and len(document.parts) == 2:
+            self._put_an_opening_first()
 
     def tidied(self, unit: int, *, follows_its_source: bool) -> str:
         text = self.written[unit]
@@ -84,6 +91,15 @@ class Evidence:
                 found.add(unit)
                 waiting += self._requires[unit]
         return found
+
+    def _put_an_opening_first(self) -> None:
+        """A reader must first learn what the document is about, which one of its first sentences says."""
+        is_prose = (unit for unit, suits in enumerate(self.is_suitable) if suits and self.is_prose(unit))
+        openings = {unit for unit in islice(is_prose, _OPENING_SENTENCES) if not self.speakers[unit]}
+        plausible = self.order[: int(_PLAUSIBLE_SHARE * len(self.order))]
+        if (best := next((unit for unit in plausible if unit in openings), None)) is not None:
+            self.order.remove(best)
+            self.order.insert(1, best)
 
     def _needs(self, document: Document) -> Ints:
         """A sentence that leans on the one before only by a "However" stands alone once that is gone."""

@@ -32,12 +32,17 @@ def fill(evidence: Evidence, length: Length, wordings: Sequence[Wording] = ()) -
     labels = Labels(evidence)
     kept = evidence.with_needs(evidence.pinned)
     used: dict[int, Wording] = {}
+    said: dict[tuple[str, str | None], list[int]] = {}
     spent, misses = _cost(evidence, kept) + labels.words(kept), 0
     for wording, is_filler in _candidates(evidence, wordings):
         if spent >= (length.aim + length.least) / 2 or (misses > _MOST_MISSES and spent >= length.least):
             break
         first = wording.units[0]
         if not kept.isdisjoint(wording.units) or (is_filler and misses and not evidence.is_suitable[first]):
+            continue
+        # The same words are news only from another speaker, or under another label.
+        saying, under = (evidence.sentences[first], evidence.speakers[first]), labels.above(first)
+        if saying in said and not (under and said[saying] and under != said[saying]):
             continue
         group = evidence.with_needs(wording.units, kept)
         cost = _cost(evidence, group) + labels.words(group)
@@ -48,6 +53,8 @@ def fill(evidence: Evidence, length: Length, wordings: Sequence[Wording] = ()) -
             misses += 1
             continue
         kept |= group
+        for unit in group:
+            said[evidence.sentences[unit], evidence.speakers[unit]] = labels.above(unit)
         spent += cost
         if wording.sentence:
             used[first] = wording

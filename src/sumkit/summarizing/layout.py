@@ -18,8 +18,8 @@ _GENERIC_HEADING = re.compile(
         |results?|discussion|conclusions?|findings|analysis|experiments?|(?:the\s)?facts|in\sbrief
         |related\swork|(?:chapter|part|section|slide)\s\w{1,5} ) (?:,?\sand\s|/|$) )*"""
 )
-_WORD = re.compile(r"[^\W\d_]{3,}")
-_STEM_LETTERS = 5
+_WORD = re.compile(r"[^\W_]{2,}|[^\W\d_]")
+_STEM_LETTERS, _NEARLY_EVERY_TENTH = 5, 8
 # A longer heading is a title, over prose that names its own subject.
 _MOST_LABEL_WORDS = 4
 # A paragraph ends with its section once it has the first of these, and anywhere once it has the second.
@@ -75,13 +75,25 @@ class Labels:
     def _title_counts(self) -> Counter[str]:
         return Counter(title.casefold() for title in self._document.headings.values())
 
-    @staticmethod
-    def _tells_more(title: str, sentence: str, is_bare: bool) -> bool:
-        if _GENERIC_HEADING.fullmatch(title):
-            return False
-        words = _WORD.findall(title.casefold())
-        is_repeated = all(word[:_STEM_LETTERS] in sentence.casefold() for word in words)
-        return bool(is_bare) or (len(title.split()) <= _MOST_LABEL_WORDS and not is_repeated)
+    def _tells_more(self, title: str, sentence: str, is_bare: bool) -> bool:
+        if _GENERIC_HEADING.fullmatch(title) or is_bare:
+            return not _GENERIC_HEADING.fullmatch(title)
+        stems = [
+            word[:_STEM_LETTERS]
+            for word in _WORD.findall(title.casefold())
+            if not _GENERIC_HEADING.fullmatch(word)
+        ]
+        unsaid = (stem for stem in stems if stem not in sentence.casefold())
+        return len(title.split()) <= _MOST_LABEL_WORDS and not all(map(self._is_everywhere, unsaid))
+
+    def _is_everywhere(self, stem: str) -> bool:
+        """The subject of the whole document goes without saying."""
+        return sum(stem in part for part in self._tenths) >= _NEARLY_EVERY_TENTH
+
+    @cached_property
+    def _tenths(self) -> list[str]:
+        text = self._document.text.casefold()
+        return [text[len(text) * part // 10 : len(text) * (part + 1) // 10] for part in range(10)]
 
 
 def lay_out(evidence: Evidence, sentences: Mapping[int, CheckedSentence], style: str) -> CheckedText:

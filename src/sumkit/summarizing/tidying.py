@@ -6,6 +6,7 @@ from sumkit.filtering.references import is_self_contained
 
 _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)")
 _EMPHASIS = re.compile(r"\*\*(?=\S)(.+?)(?<=\S)\*\*")
+_FOOTNOTE_MARK = re.compile(r"(?<=[a-z)”][.,;])\^\d{1,3}(?= |$)")
 _NUMBERED_CITATION = r"\[\d{1,3}(?:\s?[,;–-]\s?\d{1,3})*\]|\[\^\w{1,8}\]"
 _AUTHOR_AND_YEAR = r"(?:e\.g\.,? |see )?[A-Z][^();\d]{1,50}?(?:,|al\.|&[^();\d]{2,30}),? (?:19|20)\d\d[a-z]?"
 _FIGURE = r"(?:see )?(?:supplementary )?(?:fig(?:ure)?s?|tables?|appendix|para(?:graph)?s?)\b[^()]{1,20}"
@@ -49,6 +50,7 @@ def tidy(sentence: str, *, is_speech: bool = False, follows_its_source: bool = T
     text = " ".join(sentence.split())
     if "[" in text or "(" in text:
         text = _CITATION.sub("", _MARKDOWN_LINK.sub(r"\1", text))
+    text = _FOOTNOTE_MARK.sub("", text)
     if "**" in text:
         text = _EMPHASIS.sub(r"\1", text)
     if is_speech:

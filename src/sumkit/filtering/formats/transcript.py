@@ -41,6 +41,8 @@ _BARE_LABEL = re.compile(
       | \ [-–—](?=\ ) ))""",
     re.VERBOSE,
 )
+# "[doctor] " before the words.
+_BRACKETED_LABEL = re.compile(r"\n[ \t]*+(?P<label>\[(?P<name>[^\W\d_][\w .'’-]{1,30})\])(?=[ \t]+\S)")
 _MOST_LINES_A_QUESTION = 40
 _SOME_LINES, _MANY_LINES, _NEARLY_ALL = 0.1, 0.25, 0.8  # shares
 _MOST_NAME_WORDS, _MOST_NAME_LETTERS = 5, 40
@@ -116,7 +118,8 @@ def _take_turns(counts: list[int], total: int) -> bool:
 
 def _with_other_layouts(outline: Outline, labels: list[re.Match[str]]) -> list[re.Match[str]]:
     """Without a colon, a label looks like an initial or a heading, so it takes more evidence."""
-    others = _hearing_labels(outline.view) or ([] if outline.sections else _bare_labels(outline.view))
+    others = _hearing_labels(outline.view) or _bracketed_labels(outline.view)
+    others = others or ([] if outline.sections else _bare_labels(outline.view))
     # Of two labels on one line, the one without a colon is the shorter.
     return sorted({label.start(): label for label in [*labels, *others]}.values(), key=re.Match.start)
 
@@ -126,6 +129,13 @@ def _hearing_labels(view: str) -> list[re.Match[str]]:
     if _MOST_LINES_A_QUESTION * sum(label["name"] == "Q" for label in labels) < view.count("\n"):
         labels = [label for label in labels if label["name"] not in ("Q", "A")]
     return labels if len(labels) > 1 else []
+
+
+def _bracketed_labels(view: str) -> list[re.Match[str]]:
+    labels = list(_BRACKETED_LABEL.finditer(view))
+    turns = Counter(label["name"] for label in labels)
+    is_dense = len(labels) > _MANY_LINES * view.count("\n")
+    return labels if is_dense and _take_turns(list(turns.values()), len(labels)) else []
 
 
 def _bare_labels(view: str) -> list[re.Match[str]]:
