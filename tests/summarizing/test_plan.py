@@ -130,6 +130,13 @@ def test_a_speaker_in_brackets_is_named_too():
         assert line.startswith(f"[{sentence.sources[0].speaker}]")
 
 
+def test_a_reports_captions_and_notes_are_no_speakers():
+    text = "".join(
+        f"{long_prose(30, n)}\n\nFigure {n}: Berths by Year\n\nNote: All are rounded.\n\n" for n in range(4)
+    )
+    assert not any(span.speaker for s in Summarizer().summarize(text).sentences for span in s.sources)
+
+
 def test_a_sentence_that_two_sections_share_is_said_once():
     shared = "The company designs and licenses table games for casinos in eleven countries."
     text = "".join(f"# Part {part}\n\n{shared} {long_prose(6, part)}\n\n" for part in range(4))

@@ -42,6 +42,7 @@ class Evidence:
         spans = document.units.local(document.texts, 0)
         self.written = [document.text[start:end] for start, end in spans]
         self.speakers = [document.speaker_of(unit) for unit in range(len(spans))]
+        self._clear_quoting_speakers(document)
         self.is_heading = np.array([start in document.headings for start, _ in spans], np.bool_)
         self.is_block = document.roles & WHOLE > 0
         self.is_item = find_items(document)
@@ -91,6 +92,15 @@ class Evidence:
                 found.add(unit)
                 waiting += self._requires[unit]
         return found
+
+    def _clear_quoting_speakers(self, document: Document) -> None:
+        """Who quotes a line did not write it. Only a quoted sender's own line names its writer."""
+        quoting = None
+        for unit in np.flatnonzero(document.is_content).tolist() if document.is_quoted.any() else ():
+            if not document.is_quoted[unit]:
+                quoting = self.speakers[unit]
+            elif self.speakers[unit] == quoting:
+                self.speakers[unit] = None
 
     def _put_an_opening_first(self) -> None:
         """A reader must first learn what the document is about, which one of its first sentences says."""

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from sumkit.checking.sentences import CheckedSentence
-from sumkit.filtering.document import BEFORE, GOVERNOR
+from sumkit.filtering.document import BEFORE, GOVERNOR, SAME_LINE
 from sumkit.filtering.outline import MUTE
 from sumkit.summarizing.evidence import Evidence
 from sumkit.summarizing.pieces import CheckedText, Piece
@@ -100,40 +100,49 @@ def lay_out(evidence: Evidence, sentences: Mapping[int, CheckedSentence], style:
     """`sentences` are by the unit that each stands for."""
     labels, document = Labels(evidence), evidence.document
     pieces: list[Piece] = []
-    open_labels: Sequence[int] = []
+    open_labels: list[int] = []
     last, paragraph_words = -1, 0
     for unit, sentence in sorted(sentences.items()):
-        above, speaker = labels.above(unit), evidence.speakers[unit]
+        above = labels.above(unit)
         is_same_section = last >= 0 and document.heading_of(unit) == document.heading_of(last)
         if is_same_section and set(above) <= set(open_labels) and not evidence.is_block[last]:
-            above = list(open_labels)
-        has_own_line = evidence.is_item[unit] or evidence.is_block[unit]
-        is_new_speaker = speaker is not None and (
-            last < 0 or speaker != evidence.speakers[last] or unit > last + 1
-        )
+            above = open_labels
         leans = document.requires[unit, BEFORE] >= 0
-        is_full = paragraph_words >= (_LONG_PARAGRAPH if is_same_section else _SHORT_PARAGRAPH) and not leans
-        after_list = (
-            last >= 0 and (evidence.is_item[last] or evidence.is_block[last]) and document.breaks[unit]
-        )
-
         if above != open_labels:
-            is_nested = above[: len(open_labels)] == open_labels or above[:1] == open_labels[:1]
-            fresh = [label for label in above if not (is_nested and label in open_labels)]
-            before = "\n\n" + "".join(f"{labels.text(label)}\n" for label in fresh)
-        elif has_own_line or is_new_speaker:
-            before = "\n"
+            before = "\n\n" + "".join(
+                f"{labels.text(label)}\n" for label in above if label not in open_labels
+            )
+        elif last >= 0 and _needs_a_line(evidence, last, unit):
+            before = "\n\n" if style == "paragraphs" and _ends_a_list(evidence, last, unit) else "\n"
         elif style == "paragraphs":
-            before = "\n\n" if is_full or after_list else _joint(pieces)
+            is_full = paragraph_words >= (_LONG_PARAGRAPH if is_same_section else _SHORT_PARAGRAPH)
+            before = "\n\n" if is_full and not leans else _joint(pieces)
         else:
             before = " " if style == "bullets" and leans else "\n"
-        paragraph_words = paragraph_words * ("\n" not in before) + evidence.words[unit]
-        opens_line = "\n" in before or not pieces
-        before = before if pieces else before.lstrip()
-        before += "- " * (style == "bullets" and opens_line and not has_own_line)
-        pieces.append(Piece(before + f"{speaker}: " * bool(speaker and opens_line), sentence))
-        open_labels, last = above, unit
+        if "\n" in before or not pieces:
+            before = (before if pieces else before.lstrip()) + _line_opening(evidence, unit, style)
+            paragraph_words = 0
+        pieces.append(Piece(before, sentence))
+        open_labels, last, paragraph_words = above, unit, paragraph_words + evidence.words[unit]
     return CheckedText(pieces)
+
+
+def _needs_a_line(evidence: Evidence, last: int, unit: int) -> bool:
+    speakers, is_quoted = evidence.speakers, evidence.document.is_quoted
+    is_new_turn = speakers[unit] != speakers[last] or (speakers[unit] is not None and unit > last + 1)
+    is_laid_out = evidence.is_item[unit] or evidence.is_block[unit] or _ends_a_list(evidence, last, unit)
+    return bool(is_new_turn or is_laid_out or is_quoted[unit] != is_quoted[last])
+
+
+def _ends_a_list(evidence: Evidence, last: int, unit: int) -> bool:
+    is_rest_of_item = unit == last + 1 and evidence.document.breaks[unit] == SAME_LINE
+    return not evidence.is_prose(last) and evidence.is_prose(unit) and not is_rest_of_item
+
+
+def _line_opening(evidence: Evidence, unit: int, style: str) -> str:
+    speaker = evidence.speakers[unit]
+    bullet = "- " * (style == "bullets" and evidence.is_prose(unit))
+    return bullet + "> " * bool(evidence.document.is_quoted[unit]) + f"{speaker}: " * bool(speaker)
 
 
 def _joint(pieces: Sequence[Piece]) -> str:

@@ -25,7 +25,7 @@ _WORDS_A_CALL, _READ_FOR_EACH_WORD = 55, 1.5
 FEWEST_CHAT_WORDS, _CHAT_READ_FOR_EACH_WORD, _LEAST_CHAT_EVIDENCE = 60, 5, 1000
 # Evidence that does not fit is shrunk by this factor.
 _SHRINK = 0.8
-# A sentence with this share of its words in an earlier one says nothing new.
+# A sentence that shares its sources and this much of its words with an earlier one says nothing new.
 _REPEAT = 0.8
 
 
@@ -194,13 +194,14 @@ def _shrinking(request: Request, evidence: Evidence, settings: Settings, words: 
 
 
 def _without_repeats(text: CheckedText) -> CheckedText:
-    said: list[set[str]] = []
+    said: list[tuple[CheckedSentence, set[str]]] = []
 
     def if_new(sentence: CheckedSentence) -> list[CheckedSentence]:
         words = set(sentence.text.casefold().split())
-        if any(len(words & earlier) > _REPEAT * len(words | earlier) for earlier in said):
-            return []
-        said.append(words)
+        for earlier, shared in said:
+            if earlier.sources == sentence.sources and len(words & shared) > _REPEAT * len(words | shared):
+                return []
+        said.append((sentence, words))
         return [sentence]
 
     return text.edited(if_new)

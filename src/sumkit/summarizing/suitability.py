@@ -33,6 +33,11 @@ _POINTS_BACK = re.compile(
             |this(?!\s(?:paper|study|work|report|article|case|appeal)))\b
         | ^(?:an(?:other)?\sexample|by\scomparison|in\sturn|in\sthat|other|the\ssame|similar)\b"""
 )
+# In speech, a word that was begun and dropped, or a sentence that starts again.
+_BROKEN_OFF, _FALSE_START = (
+    re.compile(r"(?<!\S)[b-hj-z](?= )|\w-(?= )|(?<=[a-z] )(?:You|We|The|It|That|So)\b"),
+    0.5,
+)
 _CUES = ((_POINTS_TO_A_PLACE, 0.2), (_POINTS_BACK, 0.6))
 
 
@@ -42,6 +47,8 @@ def suitability(document: Document, sentences: list[str], is_speech: Bools, is_i
     factors = np.minimum(1, _MOST_WORDS / np.array([text.count(" ") + 1 for text in sentences])) ** 2
     for cue, factor in _CUES:
         factors[[bool(cue.search(text)) for text in sentences]] *= factor
+    for unit in np.flatnonzero(is_speech).tolist():
+        factors[unit] *= _FALSE_START ** len(_BROKEN_OFF.findall(sentences[unit]))
     factors[list(map(is_unbalanced, sentences))] *= UNSUITABLE
 
     is_unfinished = np.array([not _ENDING.search(text[-20:]) for text in sentences], np.bool_)

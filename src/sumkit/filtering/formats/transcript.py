@@ -43,6 +43,11 @@ _BARE_LABEL = re.compile(
 )
 # "[doctor] " before the words.
 _BRACKETED_LABEL = re.compile(r"\n[ \t]*+(?P<label>\[(?P<name>[^\W\d_][\w .'’-]{1,30})\])(?=[ \t]+\S)")
+# In a report these recur like speakers, but each labels its own line only.
+_CAPTION = re.compile(
+    r"(?i)[*_]*(?:notes?|sources?|legend|examples?|tip|warning|caution|important"
+    r"|(?:fig\.|figure|table|chart|exhibit|appendix|box|example|step)\s[\w.-]{1,6})"
+)
 _MOST_LINES_A_QUESTION = 40
 _SOME_LINES, _MANY_LINES, _NEARLY_ALL = 0.1, 0.25, 0.8  # shares
 _MOST_NAME_WORDS, _MOST_NAME_LETTERS = 5, 40
@@ -58,6 +63,7 @@ def read_speakers(outline: Outline) -> None:
     view = outline.view
     labels = list(_LABEL.finditer(view)) if ":" in view or "：" in view else []
     if len(labels) <= _MANY_LINES * view.count("\n"):
+        labels = [label for label in labels if not _CAPTION.fullmatch(label["name"] or "")]
         labels = _with_other_layouts(outline, labels)
     if len(labels) < 2:
         return
