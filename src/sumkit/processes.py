@@ -1,9 +1,11 @@
 """Running a function on other processes, for work in Python, where threads would only take turns."""
 
+import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -14,8 +16,11 @@ from sumkit.errors import SumkitError
 
 
 @contextmanager
-def process_pool(count: int, start: Callable[[], object]) -> Iterator[Callable[..., Any]]:
-    """Gives `call(function, *arguments)`, which waits for its result. Each process first runs `start`."""
+def process_pool(count: int, start: Callable[[], object], kill: bool = False) -> Iterator[Callable[..., Any]]:
+    """Gives `call(function, *arguments)`, which waits for its result. Each process first runs `start`.
+
+    With `kill`, leaving the block does not wait for calls that are under way.
+    """
     # Unlike multiprocessing, loky neither forks this process nor runs the user's script again.
     # The pipe closes when this process ends, however it ends, and the workers then exit.
     worker_end, parent_end = get_context().Pipe(duplex=False)
@@ -36,8 +41,17 @@ def process_pool(count: int, start: Callable[[], object]) -> Iterator[Callable[.
             "with fewer `workers` if it recurs."
         ) from error
     finally:
-        pool.shutdown()
+        pool.shutdown(kill_workers=kill)
         parent_end.close()
+
+
+def call_in_new_process(function: Callable[[], Any]) -> Any:
+    """For work whose libraries must stay out of this process. A pool's worker may start no other."""
+    if multiprocessing.current_process().daemon:
+        return function()
+    # `call` gets a thread, so that this one still hears Ctrl-C.
+    with ThreadPoolExecutor(1) as thread, process_pool(1, start=object, kill=True) as call:
+        return thread.submit(call, function).result()
 
 
 def _start(start: Callable[[], object], worker_end: Any) -> None:

@@ -148,8 +148,8 @@ def test_labels_are_cached_by_texts_and_settings(tmp_path, monkeypatch):
 def test_the_page_shows_the_chosen_sentences_as_text():
     page = label("Rain fell. The <script>ferry</script> sank.", "The <script>ferry sank.").to_html()
     assert "<script>ferry" not in page
-    assert page.count('title="Sentence 1"') > 1
-    assert "Sentence 0" not in page
+    unchosen, chosen = page.split('id="document"')[1].split("[1]")[:2]
+    assert "<mark" not in unchosen and 'class="span' in chosen
 
 
 @pytest.mark.parametrize("options", [{"form": "dense"}, {"source_limit": 1}, {"tokenizer": "words"}])

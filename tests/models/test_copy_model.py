@@ -10,8 +10,8 @@ from sumkit.jobs.ragged import Ragged, pack
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.copy_model import with_copy_head
 from sumkit.models.loading import load_generator
+from sumkit.training.batching import collate
 from sumkit.training.summarizer import SummarizerMethod
-from sumkit.training.trainer import collate
 
 families = pytest.mark.parametrize("kind", ["bart", "pegasus", "t5"])
 INPUTS = ("input_ids", "attention_mask", "labels")

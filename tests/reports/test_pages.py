@@ -225,3 +225,27 @@ def test_the_header_names_the_data_and_no_local_path(sized, tmp_path):
     for found in (sumkit.evaluate(file, "copier"), sumkit.audit(file, tokenizer="words")):
         header = sized(found.to_html()).inner_text("header")
         assert "harrow/test.jsonl" in header and tmp_path.name not in header
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_a_copy_labels_row_leads_to_its_tokens(show, tiny, prose, width):
+    document = f"{prose(60)} A quay sank. {HOSTILE} {prose(200)}"
+    [labels] = sumkit.copy_labels(
+        documents=[document], summaries=["Zzz. A quay sank."], tokenizer=tiny("bart")
+    )
+    page = show(labels.to_html())
+    page.set_viewport_size({"width": width, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == width and page.locator("img").count() == 0
+    assert "[60]\xa0A quay sank." in page.inner_text("#document")
+    assert (
+        "past the token limit" in page.inner_text("#document") and page.locator("#summary .gap").count() == 0
+    )
+
+    def lit(side):
+        return "".join(page.locator(f"#{side} mark.lit").all_inner_texts())
+
+    page.locator("tr", has=page.get_by_text("q", exact=True)).get_by_text("[60]").click()
+    assert (lit("document"), lit("summary")) == ("q", "q")
+    assert 0 <= page.locator("#document mark.lit").bounding_box()["y"] < 700
+    page.locator("tr", has=page.get_by_text("y", exact=True)).press("Enter")
+    assert (lit("document"), lit("summary")) == ("y", "y")

@@ -41,9 +41,18 @@ def resume(tmp_path, monkeypatch):
 def test_it_opens_whole_and_computes_no_cell_again(resume, monkeypatch):
     monkeypatch.setattr(lab, "progress", lambda *_: pytest.fail("A cell was summarized again."))
     monkeypatch.setattr(lab, "evaluate", lambda *_, **__: pytest.fail("A cell was scored again."))
-    found, saved = json.loads(resume("0.1.0").to_json()), (RESULTS / "results.json").read_bytes()
-    assert found == json.loads(saved, parse_float=lambda number: pytest.approx(float(number)))
-    assert found["findings"] and len(found["comparisons"]) == 2
+    found, saved = resume("0.1.0"), json.loads((RESULTS / "results.json").read_bytes())
+    assert found.findings == saved["findings"] != [] and found.signatures == saved["signatures"]
+    assert list(found.comparisons) == list(saved["comparisons"])
+    # Intervals are drawn again from each row's stored scores, by today's method.
+    for title, comparison in saved["comparisons"].items():
+        for system, figures in comparison["systems"].items():
+            means = {
+                name: estimate.mean for name, estimate in found.comparisons[title].estimates[system].items()
+            }
+            assert means == pytest.approx(
+                {name: estimate["mean"] for name, estimate in figures["estimates"].items()}
+            )
     assert pq.read_table("results/summaries.parquet") == pq.read_table(RESULTS / "summaries.parquet")
 
 

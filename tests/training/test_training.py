@@ -17,6 +17,7 @@ from sumkit.summarizing.backends.bertsum import BertSumWindow, block_trigrams
 from sumkit.training.callback import CheckpointCallback
 from sumkit.training.options import FineTuningOptions
 from sumkit.training.pairs import open_data, validation_pairs
+from sumkit.training.trainer import _rate_for
 
 EXACT = {"precision": "float32", "learning_rate": 1e-3, "warmup_steps": 0}
 
@@ -54,7 +55,7 @@ def puretext(encoder, pairs, tmp_path_factory):
 
 def test_puretext_learns_which_sentences_matter_and_scores_as_a_pipeline_does(puretext, pairs):
     rows, chooser = pairs(10, start=1000), sumkit.Filter(puretext.folder, gap=None)
-    assert chooser.selector == "knapsack"
+    assert chooser.uses_knapsack
     kept = chooser.select_many([row["document"] for row in rows], budget=10, tokenizer="words")
     assert sum(row["summary"] in result.text for row, result in zip(rows, kept, strict=True)) >= 9
     pipeline = transformers.pipeline("text-classification", str(puretext.folder), top_k=None)
@@ -274,6 +275,24 @@ def test_help_shows_each_methods_defaults():
         return inspect.signature(function).parameters[name].default
 
     trainers = sumkit.train_filter, sumkit.train_bertsum, sumkit.train_summarizer
-    assert [default(train, "learning_rate") for train in trainers] == [1e-6, 2e-5, 5e-5]
+    assert [default(train, "learning_rate") for train in trainers] == [None, 2e-5, 5e-5]
     assert default(sumkit.train_summarizer, "model") == "facebook/bart-base"
     assert FineTuningOptions([], "model", copy=None, epochs=None).changed() == {"data": [], "output": "model"}
+
+
+def test_long_summaries_are_learned_whole_and_cut_documents_are_counted(tiny, prose, tmp_path, caplog):
+    rows = [{"document": prose(9, seed), "summary": prose(35, seed)} for seed in range(3)]
+    with caplog.at_level("INFO", "sumkit"):
+        result = sumkit.train_summarizer(
+            rows[:2], tmp_path / "model", validation=rows[2:], model=tiny("t5"), source_limit=16, max_steps=1
+        )
+    checkpoint = Checkpoint(result.folder)
+    longest = max(len(checkpoint.subwords.plain(row["summary"])) + 1 for row in rows[:2])
+    assert checkpoint.generation["max_new_tokens"] == longest > 256
+    assert "2 of 2 documents fill the model's 16 tokens" in caplog.text
+
+
+def test_a_short_puretext_run_gets_a_rate_that_it_can_learn_at(encoder, pairs, tmp_path):
+    result = sumkit.train_filter(pairs(9), tmp_path / "mine", method="puretext", model=encoder, max_steps=1)
+    assert result.settings["learning_rate"] == 5e-5
+    assert [_rate_for(steps) for steps in (1000, 10_000, 90_000)] == pytest.approx([1e-5, 1e-6, 1e-6])

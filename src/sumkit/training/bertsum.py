@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from sumkit.jobs.ragged import Ragged
 from sumkit.measures.baselines import oracle_extracts
 from sumkit.measures.batch import Batch as TextBatch
 from sumkit.measures.rouge import rouge
@@ -48,7 +49,9 @@ class BertSumMethod(Method, BertSumSettings):
         loss = torch.nn.functional.binary_cross_entropy_with_logits(logits[is_real], targets, reduction="sum")
         return {"loss": (loss, len(targets))}
 
-    def finish(self, model: Any, documents: Sequence[str], summaries: Sequence[str]) -> dict[str, Any]:
+    def finish(
+        self, model: Any, examples: Ragged, documents: Sequence[str], summaries: Sequence[str]
+    ) -> dict[str, Any]:
         """The number of sentences that gives the best ROUGE-1 + ROUGE-2."""
         if self.sentences:
             return {"sentences": self.sentences}

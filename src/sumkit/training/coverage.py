@@ -3,6 +3,8 @@
 import heapq
 import logging
 import os
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from sumkit.datasets.options import RowOptions
@@ -12,6 +14,7 @@ from sumkit.filtering.coverage.examples import label
 from sumkit.filtering.coverage.training import train_coverage
 from sumkit.outputs import atomic_folder
 from sumkit.parallel import map_in_order
+from sumkit.processes import call_in_new_process
 from sumkit.text.tokens import token_counter
 from sumkit.training.cards import filter_card
 from sumkit.training.destination import check_destination, check_inputs_survive
@@ -58,7 +61,9 @@ def train_coverage_filter(options: CoverageOptions) -> FilterTraining:
             sources.append(TrainingSet(name, dataset.num_rows or 0, len(pairs) - count, count))
 
         logger.info("Training on %s pairs.", f"{sum(map(len, domains)):,}")
-        model = train_coverage(domains, seed=options.seed, workers=options.workers)
+        train = partial(train_coverage, domains, seed=options.seed, workers=options.workers)
+        # LightGBM and torch each bring an OpenMP library, and two in one process can crash it on macOS.
+        model = call_in_new_process(train) if find_spec("torch") else train()
         trials = try_filter(model, held_out, counter, options) if counter else []
         result = FilterTraining(output, sources, trials, counter.name if counter else None, options.seed)
         model.save(folder)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from sumkit.errors import InputError
-from sumkit.jobs.ragged import Example
+from sumkit.jobs.ragged import Example, Ragged
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.copy_model import IGNORED
 from sumkit.summarizing.backends.backend import Window
@@ -69,6 +69,8 @@ class Method(ModelSettings, ABC):
         """Parameters that learn faster than the rest, and by what factor."""
         return []
 
-    def finish(self, model: Any, documents: Sequence[str], summaries: Sequence[str]) -> dict[str, Any]:
+    def finish(
+        self, model: Any, examples: Ragged, documents: Sequence[str], summaries: Sequence[str]
+    ) -> dict[str, Any]:
         """Settings to store with the trained model. They may be tuned on these validation pairs."""
         return {}

@@ -84,6 +84,8 @@ def train(name: str, options: NeuralOptions) -> Training:
         validation_texts = as_read(fitter, list(held_out.values()))
         validation_examples = Ragged([pack(method.examples(*validation_texts))])
         logger.info("Training on %s pairs, and validating on %s.", f"{pairs:,}", f"{len(held_out):,}")
+        if not fitter and isinstance(options, FilteredInputOptions):
+            _report_truncation(examples, method.source_tokens)
         checkpoints = folder / _run_name(method, recipe, examples, validation_examples)
         if any(other != checkpoints for other in folder.glob("run-*")):
             logger.info("An unfinished run had other data or settings, so it is not continued.")
@@ -91,7 +93,7 @@ def train(name: str, options: NeuralOptions) -> Training:
 
         resolved = {"model": _public_name(options.model), "source_limit": method.source_tokens}
         stored = resolved | {key: value for key, value in method.values().items() if key not in resolved}
-        stored |= method.finish(done.model, *validation_texts)
+        stored |= method.finish(done.model, examples, *validation_texts)
         if fitter:
             stored |= {"scorer": FILTER_FOLDER if filter_folder else scorer, "budget": fitter.budget}
         best = next(
@@ -101,7 +103,7 @@ def train(name: str, options: NeuralOptions) -> Training:
             *(output, name, Path(training.dataset.name).name, pairs, len(held_out)),
             *(done.steps, done.best_step),
             validation={key.removeprefix("eval_"): best[key] for key in best if key.startswith("eval_")},
-            settings=stored | recipe.values() | {"precision": done.precision},
+            settings=stored | recipe.values() | done.chosen,
             history=done.history,
         )
         if is_first:
@@ -111,6 +113,14 @@ def train(name: str, options: NeuralOptions) -> Training:
                 if filter_folder:
                     shutil.copytree(filter_folder, saved / FILTER_FOLDER)
     return result
+
+
+def _report_truncation(examples: Ragged, limit: int) -> None:
+    if count := (examples.lengths("input_ids") >= limit).sum():
+        logger.info(
+            f"{count:,} of {len(examples):,} documents fill the model's {limit:,} tokens, "
+            "so it reads only their start. With `scorer='coverage'`, it reads the best sentences instead."
+        )
 
 
 def _run_name(method: Method, recipe: Recipe, *examples: Ragged) -> str:

@@ -124,10 +124,11 @@ class SummarizerSettings(ModelSettings):
     )
     form: str = redeclared(FormOptions, "form")
     copy_weight: float = option(default=0.4, at_least=0, help="The weight of the labels' loss.")
-    target_limit: int = option(
-        default=256,
+    target_limit: int | None = option(
+        default=None,
         at_least=4,
         at_most=MAX_TARGET_TOKENS,
+        if_unset="all that the model can write",
         help="The most tokens of a summary.",
     )
     prefix: str | None = option(default=None, metavar="TEXT", if_unset="the model's", help="A task prefix.")
@@ -167,7 +168,9 @@ class FilteredInputOptions(NeuralOptions):
 @options()
 class PureTextOptions(PureTextSettings, NeuralOptions):
     epochs: float = redeclared(Recipe, "epochs", default=5)
-    learning_rate: float = redeclared(Recipe, "learning_rate", default=1e-6)
+    learning_rate: float | None = redeclared(
+        Recipe, "learning_rate", default=None, if_unset="1e-6, and up to 5e-5 for a short run"
+    )
     weight_decay: float = redeclared(Recipe, "weight_decay", default=0.005)
     batch_size: int = redeclared(Recipe, "batch_size", default=32)
     most_warmup_steps: int = redeclared(Recipe, "most_warmup_steps", default=0)

@@ -8,7 +8,7 @@ class ScheduleOptions(Options):
     """AdamW, with a linear warm-up and decay."""
 
     epochs: float = option(default=10, at_least=1e-6, metavar="N", help="Passes over the data.")
-    learning_rate: float = option(default=5e-5, at_least=1e-12, at_most=1, help="The peak rate.")
+    learning_rate: float | None = option(default=5e-5, at_least=1e-12, at_most=1, help="The peak rate.")
     weight_decay: float = option(default=0.01, at_least=0, help="AdamW's decay.")
     batch_size: int = option(default=8, at_least=1, help="Examples at once, on each device.")
     most_warmup_steps: int = option(default=500, at_least=0, help="The cap on the default warm-up.")

@@ -5,8 +5,9 @@ from functools import partial
 from typing import Any
 
 from sumkit.copying.labels import Labeller, gold_tokens, label_scores
+from sumkit.copying.options import MAX_TARGET_TOKENS
 from sumkit.errors import ModelError
-from sumkit.jobs.ragged import Example
+from sumkit.jobs.ragged import Example, Ragged
 from sumkit.models.checkpoint import COPY_SUFFIX
 from sumkit.models.copy_model import IGNORED, check_can_copy, with_copy_head
 from sumkit.models.encoders import global_attention
@@ -20,6 +21,7 @@ _PAPER_DECODING = {"num_beams": 4, "length_penalty": 2.0, "no_repeat_ngram_size"
 _TOKEN_SETTINGS = ("bos_token_id", "eos_token_id", "pad_token_id", "forced_eos_token_id")
 # At a fine-tuning rate, a gate that starts closed would stay so for thousands of steps.
 _HEAD_SPEED = 10.0
+_LEAST_OUTPUT_LIMIT = 256  # tokens; leaves room past the longest summary of a small dataset
 _EPSILON = 1e-12  # keeps the log of no attention finite
 
 
@@ -44,7 +46,7 @@ class SummarizerMethod(Method, SummarizerSettings):
 
     @property
     def _longest_target(self) -> int:
-        return min(self.target_limit, self.checkpoint.output_window - 1)
+        return min(self.target_limit or MAX_TARGET_TOKENS, self.checkpoint.output_window - 1)
 
     def window(self) -> ModelWindow:
         return ModelWindow(self.checkpoint, self._prompt, self.source_tokens)
@@ -73,6 +75,7 @@ class SummarizerMethod(Method, SummarizerSettings):
 
     def losses(self, model: Any, batch: Batch) -> Losses:
         inputs = {name: batch[name] for name in ("input_ids", "attention_mask", "labels")}
+        inputs = {name: batch[name] for name in ("input_ids", "attention_mask", "labels")}
         output = model(**inputs, **global_attention(self.checkpoint, batch["input_ids"]), use_cache=False)
         is_real = batch["labels"] != IGNORED
         tokens = is_real.sum()
@@ -96,15 +99,19 @@ class SummarizerMethod(Method, SummarizerSettings):
             "gold": (on_gold, (batch["paper_end"] > 0).sum()),
         }
 
-    def finish(self, model: Any, documents: Sequence[str], summaries: Sequence[str]) -> dict[str, Any]:
+    def finish(
+        self, model: Any, examples: Ragged, documents: Sequence[str], summaries: Sequence[str]
+    ) -> dict[str, Any]:
         """Decoding starts as every target did, and the base model's lengths give way to the data's."""
         saved, opening = self.checkpoint.generation, self.checkpoint.subwords.opening
+        needed = self.target_limit or max(int(examples.lengths("labels").max()), _LEAST_OUTPUT_LIMIT)
+        longest = min(needed, self._longest_target)
         model.generation_config = transformers.GenerationConfig(
             **_PAPER_DECODING,
             **{name: saved[name] for name in _TOKEN_SETTINGS if name in saved},
             decoder_start_token_id=self.checkpoint.start_id,
             forced_bos_token_id=opening[0] if opening else None,
-            max_new_tokens=self._longest_target,
+            max_new_tokens=longest,
         )
         model.config.task_specific_params = {"summarization": {"prefix": self._prompt.wording}}
-        return {"target_limit": self._longest_target}
+        return {"target_limit": longest}

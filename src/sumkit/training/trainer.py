@@ -3,7 +3,7 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from sumkit.errors import InputError, ModelError, require
-from sumkit.jobs.ragged import Example, Ragged
-from sumkit.models.encoders import by_length, model_inputs, padded
+from sumkit.jobs.ragged import Ragged
+from sumkit.models.encoders import by_length
 from sumkit.models.loading import quietly, torch, torch_device, transformers
+from sumkit.training.batching import GroupedOrder, collate
 from sumkit.training.callback import CheckpointCallback, is_finished
 from sumkit.training.method import Batch, Losses, Method
 from sumkit.training.recipe import Recipe
@@ -23,8 +24,10 @@ require("accelerate", "models")
 tensor_files = require("safetensors.torch", "models")
 
 _WEIGHTS, _STATE = "model.safetensors", "trainer_state.json"
-_STEPS_PER_GROUP = 50  # Examples are sorted by length within this many steps.
 _MAX_VALIDATION_EXAMPLES = 2000
+_PURETEXT_RATE, _PURETEXT_STEPS, _HIGHEST_RATE = 1e-6, 10_000, 5e-5
+# Their activations pass float16's range, and the loss becomes NaN. "t5" also matches mT5 and LongT5.
+_OVERFLOW_FLOAT16 = ("t5", "pegasus")
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Fit:
     model: Any
     steps: int
     best_step: int
-    precision: str
+    chosen: dict[str, Any]  # the settings that were left to this loop
     history: list[dict[str, float]]
 
 
@@ -49,17 +52,19 @@ def fit(method: Method, train: Ragged, validation: Ragged, recipe: Recipe, folde
     trainer.accelerator.wait_for_everyone()
     state = trainer.state
     if not state.best_global_step:
-        raise ModelError("Training diverged: the validation loss is not a number. Lower `learning_rate`.")
+        fix = "Use `precision='float32'`, or lower" if trainer.args.fp16 else "Lower"
+        raise ModelError(f"Training diverged: the validation loss is not a number. {fix} `learning_rate`.")
     tensor_files.load_model(trainer.model, folder / f"checkpoint-{state.best_global_step}" / _WEIGHTS)
     trainer.accelerator.wait_for_everyone()
     precision = "bfloat16" if trainer.args.bf16 else "float16" if trainer.args.fp16 else "float32"
+    chosen = {"precision": precision, "learning_rate": trainer.args.learning_rate}
     history = [entry for entry in state.log_history if "loss" in entry or "eval_loss" in entry]
-    return Fit(trainer.model.network.eval(), state.global_step, state.best_global_step, precision, history)
+    return Fit(trainer.model.network.eval(), state.global_step, state.best_global_step, chosen, history)
 
 
 def build_trainer(method: Method, train: Ragged, validation: Ragged, recipe: Recipe, folder: Path) -> Any:
     device = torch_device(recipe.device)
-    precision = recipe.precision or _fastest_precision(device)
+    precision = recipe.precision or _fastest_precision(device, method.checkpoint.model_type)
     if precision == "float16" and device.type == "cpu":
         raise InputError("float16 training needs a GPU. Choose bfloat16 or float32.")
     arguments = transformers.TrainingArguments(
@@ -70,7 +75,6 @@ def build_trainer(method: Method, train: Ragged, validation: Ragged, recipe: Rec
         seed=recipe.seed,
         per_device_train_batch_size=recipe.batch_size,
         gradient_accumulation_steps=recipe.accumulation,
-        learning_rate=recipe.learning_rate,
         weight_decay=recipe.weight_decay,
         lr_scheduler_type="linear",
         # `CheckpointCallback` asks for each log, validation and checkpoint.
@@ -87,6 +91,7 @@ def build_trainer(method: Method, train: Ragged, validation: Ragged, recipe: Rec
     step_size = arguments.train_batch_size * recipe.accumulation * arguments.world_size
     epoch = math.ceil(len(train) / step_size)
     arguments.max_steps = steps = recipe.max_steps or math.ceil(recipe.epochs * epoch)
+    arguments.learning_rate = recipe.learning_rate or _rate_for(steps)
     usual_warmup = min(recipe.most_warmup_steps, steps // 10)
     arguments.warmup_steps = usual_warmup if recipe.warmup_steps is None else recipe.warmup_steps
 
@@ -96,6 +101,7 @@ def build_trainer(method: Method, train: Ragged, validation: Ragged, recipe: Rec
         network.activation_checkpointing_enable()
     collator = partial(collate, padding=method.padding)
     trainer = _Trainer(_Learner(network, method), arguments, collator, train)
+    trainer.model.autocast = trainer.accelerator.autocast
     trainer.model_accepts_loss_kwargs = True  # The loss is divided by the labels of the whole step.
     trainer.sampler = GroupedOrder(train.lengths("input_ids"), step_size, recipe.seed)
     sample = np.random.default_rng(0).permutation(len(validation))[:_MAX_VALIDATION_EXAMPLES]
@@ -109,41 +115,6 @@ def build_trainer(method: Method, train: Ragged, validation: Ragged, recipe: Rec
     return trainer
 
 
-def collate(examples: Sequence[Example], padding: dict[str, int]) -> Batch:
-    batch = model_inputs([example["input_ids"] for example in examples])
-    others = (name for name in examples[0] if name not in batch)
-    return batch | {
-        name: padded([example[name] for example in examples], padding.get(name, 0)) for name in others
-    }
-
-
-@dataclass
-class GroupedOrder:
-    """A seeded order in which each step's examples are of like length.
-
-    It goes by whole steps, so accumulation and more processes give the same steps as a larger batch.
-    """
-
-    lengths: Any
-    step_size: int
-    seed: int
-    epoch: int = 0
-
-    def set_epoch(self, epoch: int) -> None:
-        self.epoch = epoch
-
-    def __len__(self) -> int:
-        return len(self.lengths)
-
-    def __iter__(self) -> Iterator[int]:
-        random = np.random.default_rng([self.seed, self.epoch])
-        order = random.permutation(len(self))
-        whole = order[: len(order) // self.step_size * self.step_size]
-        groups = np.arange(len(whole)) // (_STEPS_PER_GROUP * self.step_size)
-        steps = whole[np.lexsort((self.lengths[whole], groups))].reshape(-1, self.step_size)
-        return iter(np.append(random.permutation(steps), order[len(whole) :]).tolist())
-
-
 class _Learner(torch.nn.Module):  # type: ignore[name-defined]
     """The network with its loss, so that mixed precision and process groups wrap both."""
 
@@ -152,9 +123,14 @@ class _Learner(torch.nn.Module):  # type: ignore[name-defined]
     def __init__(self, network: Any, method: Method) -> None:
         super().__init__()
         self.network, self.method = network, method
+        self.autocast: Any = nullcontext
 
     def forward(self, **batch: Any) -> Losses:
-        return self.method.losses(self.network, batch)
+        # DataParallel runs this on each GPU's thread, outside autocast, and gathers only vectors.
+        with self.autocast():
+            losses = self.method.losses(self.network, batch)
+        vector = partial(torch.as_tensor, dtype=torch.float32, device=batch["input_ids"].device)
+        return {name: (vector(total)[None], vector(count)[None]) for name, (total, count) in losses.items()}
 
 
 class _Means:
@@ -164,7 +140,7 @@ class _Means:
     def add(self, losses: Losses) -> None:
         for name, pair in losses.items():
             for index, value in enumerate(pair):
-                self._totals[name][index] += value.detach().sum() if torch.is_tensor(value) else value
+                self._totals[name][index] += value.detach().sum()
 
     def take(self, across: Any = None) -> dict[str, float]:
         """`across` is an accelerator, all of whose processes call this and get the means of them all."""
@@ -205,7 +181,7 @@ class _Trainer(transformers.Trainer):  # type: ignore[name-defined]
         """Exact means over the labels. Every process reads it all, so they agree on when to stop."""
         means, lengths = _Means(), [len(example["input_ids"]) for example in self.validation]
         self.model.eval()
-        with torch.no_grad(), self.accelerator.autocast():
+        with torch.no_grad():
             for batch in by_length(lengths, self.args.device, self.args.per_device_train_batch_size):
                 inputs = self._prepare_inputs(self.data_collator([self.validation[index] for index in batch]))
                 means.add(self.model(**inputs))
@@ -223,9 +199,16 @@ class _Trainer(transformers.Trainer):  # type: ignore[name-defined]
             tensor_files.save_model(self.model, f"{output_dir}/{_WEIGHTS}")
 
 
-def _fastest_precision(device: Any) -> str:
+def _rate_for(steps: int) -> float:
+    """PureText's rate suits its long run. A shorter one gets a higher rate, so that it moves as far."""
+    return min(_PURETEXT_RATE * max(_PURETEXT_STEPS / steps, 1), _HIGHEST_RATE)
+
+
+def _fastest_precision(device: Any, model_type: str) -> str:
     if device.type == "cuda":
-        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+        if torch.cuda.is_bf16_supported(including_emulation=False):
+            return "bfloat16"
+        return "float32" if any(family in model_type for family in _OVERFLOW_FLOAT16) else "float16"
     # A CPU without these instructions would emulate bfloat16, slowly.
     is_native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)
     return "bfloat16" if device.type == "cpu" and is_native() else "float32"
