@@ -126,6 +126,11 @@ def test_a_verdict_never_contradicts_a_star():
         assert verdict.p_holm == result.differences["rewriter"][measure].p_holm
 
 
+def test_a_missing_rating_is_left_out_and_counted():
+    result = rated(a=[1, None, 3], b=[1, 1, 1])
+    assert result.mean["a"]["rating"] == 2 and "a has no rating in 1 of 3 rows" in result.conclusions[-1]
+
+
 def test_values_that_print_alike_are_bold_alike():
     result = rated(a=[1.0, 2.0], b=[1.0001, 2.0], c=[0.0, 1.0])
     assert result.to_markdown().split("### Difference")[0].count("**1.500**") == 2

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from itertools import chain
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -109,6 +109,11 @@ def _run(
     facts, systems = join_columns(fact_parts), {name: join_columns(parts.pop(name)) for name in names}
     _report_gaps(source.name, ids, facts, systems)
     notes = [lost_letters_note(lost_letters, texts_read)] if lost_letters else []
+    for measure, name in product(job.layout.scores, given):
+        if missing := int(np.isnan(systems[name][measure]).sum()):
+            notes.append(
+                f"{name} has no {measure} in {missing:,} of {len(ids):,} rows, which its mean omits."
+            )
     for note in notes:
         logger.warning(note)
 
