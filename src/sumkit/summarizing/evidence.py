@@ -12,13 +12,14 @@ from sumkit.filtering.document import BEFORE, SAME_LINE, Document
 from sumkit.filtering.outline import CONTEXT, WHOLE
 from sumkit.filtering.pins import pinned_units
 from sumkit.jit import Bools, Ints
+from sumkit.summarizing.sections import section_factors, spread_over_sections
 from sumkit.summarizing.suitability import UNSUITABLE, suitability
 from sumkit.summarizing.tidying import CONNECTIVE, opens_with_pronoun, tidy
 from sumkit.text import Texts, split_words
 
 _ITEM_MARKER = re.compile(r"(?:[-*+•]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,5})[.)])\s+")
 # The best of a document's first sentences is taken, unless it ranks below this share of them all.
-_OPENING_SENTENCES, _PLAUSIBLE_SHARE = 3, 0.4
+_OPENING_SENTENCES, _PLAUSIBLE_SHARE = 3, 0.25
 
 
 def find_items(document: Document) -> Bools:
@@ -57,6 +58,7 @@ class Evidence:
         if not for_model:
             is_speech = np.array([name is not None for name in self.speakers], np.bool_)
             factors = suitability(document, self.sentences, is_speech, self.is_item) * self.is_statement
+            factors *= section_factors(document, self.is_heading, factors > UNSUITABLE)
         self.is_suitable: list[bool] = (factors > UNSUITABLE).tolist()
         self.document = replace(
             document, requires=self._needs(document), emphasis=document.emphasis * factors
@@ -65,7 +67,10 @@ class Evidence:
         pinned = pinned_units(chooser.keep, document)
         self.pinned: list[int] = pinned.tolist()
         ranking = chooser.scorer.rank(self.document, query, pinned)
-        self.order: list[int] = [unit for unit in ranking.order.tolist() if self.is_statement[unit]]
+        order = ranking.order[self.is_statement[ranking.order]]
+        self.order: list[int] = (
+            order if query else spread_over_sections(order, ranking.scores, self.is_heading)
+        ).tolist()
         self.scores = ranking.scores
         if not (for_model or query) and len(document.parts) == 2:
             self._put_an_opening_first()

@@ -81,7 +81,7 @@ _PHRASES = {
         outcome, disposition, zusammenfassung, fazit, résumé, resumen, conclusiones, 摘要, 结论""",
     SIDE_HEADING: """related work, previous work, methods, materials and methods, methodology,
         experimental setup, implementation details, appendix, glossary, abbreviations,
-        forward looking statements, disclaimer""",
+        forward looking statements, disclaimer, about this report, about this document, a note on sources""",
 }
 _SLOTS = 4096  # of the hash table; several times the phrases and their beginnings
 
