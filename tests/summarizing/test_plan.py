@@ -66,6 +66,10 @@ def test_a_summary_has_its_length_and_draws_on_the_whole_document(length, seed):
     assert_traced(summary, text)
 
 
+def test_a_stated_conclusion_comes_first():
+    assert Summarizer().summarize(REPORT).text.startswith("We conclude that the failure of the bridge")
+
+
 def test_the_usual_length_grows_with_the_document():
     short, long = Summarizer("extractive").summarize_many([long_prose(50), long_prose(500)])
     assert 65 < short.words < 90 and 215 < long.words < 280

@@ -13,13 +13,14 @@ from sumkit.filtering.outline import CONTEXT, WHOLE
 from sumkit.filtering.pins import pinned_units
 from sumkit.jit import Bools, Ints
 from sumkit.summarizing.sections import section_factors, spread_over_sections
-from sumkit.summarizing.suitability import UNSUITABLE, suitability
+from sumkit.summarizing.suitability import UNSUITABLE, can_open, suitability
 from sumkit.summarizing.tidying import CONNECTIVE, opens_with_pronoun, tidy
 from sumkit.text import Texts, split_words
 
 _ITEM_MARKER = re.compile(r"(?:[-*+•]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,5})[.)])\s+")
 # The best of a document's first sentences is taken, unless it ranks below this share of them all.
 _OPENING_SENTENCES, _PLAUSIBLE_SHARE = 3, 0.25
+_OUTRANKS = 2.0
 
 
 def find_items(document: Document) -> Bools:
@@ -72,7 +73,9 @@ class Evidence:
             order if query else spread_over_sections(order, ranking.scores, self.is_heading)
         ).tolist()
         self.scores = ranking.scores
-        if not (for_model or query) and len(document.parts) == 2:
+        is_general = not (for_model or query) and len(document.parts) == 2
+        self.main_point = self._find_main_point() if is_general else None
+        if is_general and self.main_point is None:
             self._put_an_opening_first()
 
     def tidied(self, unit: int, *, follows_its_source: bool) -> str:
@@ -106,6 +109,16 @@ class Evidence:
                 quoting = self.speakers[unit]
             elif self.speakers[unit] == quoting:
                 self.speakers[unit] = None
+
+    def _find_main_point(self) -> int | None:
+        """A stated conclusion that far outranks the rest, and that can be read before anything else."""
+        if len(self.order) < 2 or self.scores[self.order[0]] < _OUTRANKS * self.scores[self.order[1:]].max():
+            return None
+        unit = self.order[0]
+        needs_others = any(self.is_statement[other] for other in self.with_needs([unit]) - {unit})
+        is_needed = unit + 1 < len(self._requires) and unit in self._requires[unit + 1]
+        is_plain = self.is_prose(unit) and not (self.speakers[unit] or needs_others or is_needed)
+        return unit if is_plain and can_open(self.sentences[unit]) else None
 
     def _put_an_opening_first(self) -> None:
         """A reader must first learn what the document is about, which one of its first sentences says."""

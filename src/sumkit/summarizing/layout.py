@@ -16,12 +16,14 @@ _GENERIC_HEADING = re.compile(
     r"""(?ix) (?:[\d.]+|[IVX]+\.)?\s* (?: (?:
         (?:executive\s)?summary|abstract|introduction|background|overview|materials?|method(?:s|ology)?
         |results?|discussion|conclusions?|findings|analysis|experiments?|(?:the\s)?facts|in\sbrief
+        |(?:detailed\s)?description|recommendations|(?:what|why|about)\s(?!.*(?:not?|never|avoid)\b).*
         |related\swork|(?:chapter|part|section|slide)\s\w{1,5} ) (?:,?\sand\s|/|$) )*"""
 )
 _WORD = re.compile(r"[^\W_]{2,}|[^\W\d_]")
 _STEM_LETTERS, _NEARLY_EVERY_TENTH = 5, 8
 # A longer heading is a title, over prose that names its own subject.
 _MOST_LABEL_WORDS = 4
+_SHORT_SECTION, _SECTION_SAMPLE = 1500, 4000  # characters
 # A paragraph ends with its section once it has the first of these, and anywhere once it has the second.
 _SHORT_PARAGRAPH, _LONG_PARAGRAPH = 40, 90
 
@@ -43,7 +45,7 @@ class Labels:
                 shown += [governor] * self._is_context_to_show(governor)
             elif needs_heading:
                 title = self.text(governor)
-                shown += [governor] * self._tells_more(title, evidence.sentences[unit], is_bare)
+                shown += [governor] * self._tells_more(governor, evidence.sentences[unit], is_bare)
                 # "Side effects" may stand under two drugs.
                 needs_heading, is_bare = self._title_counts[title.casefold()] > 1, False
         return shown[::-1]
@@ -75,16 +77,25 @@ class Labels:
     def _title_counts(self) -> Counter[str]:
         return Counter(title.casefold() for title in self._document.headings.values())
 
-    def _tells_more(self, title: str, sentence: str, is_bare: bool) -> bool:
-        if _GENERIC_HEADING.fullmatch(title) or is_bare:
-            return not _GENERIC_HEADING.fullmatch(title)
-        stems = [
-            word[:_STEM_LETTERS]
-            for word in _WORD.findall(title.casefold())
-            if not _GENERIC_HEADING.fullmatch(word)
-        ]
-        unsaid = (stem for stem in stems if stem not in sentence.casefold())
-        return len(title.split()) <= _MOST_LABEL_WORDS and not all(map(self._is_everywhere, unsaid))
+    def _tells_more(self, heading: int, sentence: str, is_bare: bool) -> bool:
+        title = self.text(heading).casefold()
+        if is_bare or _GENERIC_HEADING.fullmatch(title) or len(title.split()) > _MOST_LABEL_WORDS:
+            return bool(is_bare)
+        stems = {
+            word[:_STEM_LETTERS] for word in _WORD.findall(title) if not _GENERIC_HEADING.fullmatch(word)
+        }
+        unsaid = [stem for stem in stems if stem not in sentence.casefold() and not self._is_everywhere(stem)]
+        # Over a long section that never speaks of it, such as "Dear Chairman", it is not the subject.
+        section = self._section(heading) if unsaid else ""
+        return any(len(section) < _SHORT_SECTION or stem in section for stem in unsaid)
+
+    def _section(self, heading: int) -> str:
+        """The start of the text under a heading."""
+        starts, is_heading = self._document.units.starts, self._evidence.is_heading
+        start = int(self._document.units.ends[heading])
+        later = is_heading[heading + 1 : starts.searchsorted(start + _SECTION_SAMPLE)].nonzero()[0]
+        end = int(starts[heading + 1 + later[0]]) if len(later) else start + _SECTION_SAMPLE
+        return self._document.text[start:end].casefold()
 
     def _is_everywhere(self, stem: str) -> bool:
         """The subject of the whole document goes without saying."""
@@ -102,7 +113,9 @@ def lay_out(evidence: Evidence, sentences: Mapping[int, CheckedSentence], style:
     pieces: list[Piece] = []
     open_labels: list[int] = []
     last, paragraph_words = -1, 0
-    for unit, sentence in sorted(sentences.items()):
+    for unit, sentence in sorted(
+        sentences.items(), key=lambda item: (item[0] != evidence.main_point, item[0])
+    ):
         above = labels.above(unit)
         is_same_section = last >= 0 and document.heading_of(unit) == document.heading_of(last)
         if is_same_section and set(above) <= set(open_labels) and not evidence.is_block[last]:
@@ -112,6 +125,8 @@ def lay_out(evidence: Evidence, sentences: Mapping[int, CheckedSentence], style:
             before = "\n\n" + "".join(
                 f"{labels.text(label)}\n" for label in above if label not in open_labels
             )
+        elif last == evidence.main_point and style == "paragraphs":
+            before = "\n\n"
         elif last >= 0 and _needs_a_line(evidence, last, unit):
             before = "\n\n" if style == "paragraphs" and _ends_a_list(evidence, last, unit) else "\n"
         elif style == "paragraphs":

@@ -38,6 +38,8 @@ _BROKEN_OFF, _FALSE_START = (
     re.compile(r"(?<!\S)[b-hj-z](?= )|\w-(?= )|(?<=[a-z] )(?:You|We|The|It|That|So)\b"),
     0.5,
 )
+_ENDS_AN_ARGUMENT = re.compile(r"(?i)\b(?:follows|reasons?|therefore|accordingly|thus|also|too|agree)\b")
+_FEWEST_OPENING_WORDS = 15
 _CUES = ((_POINTS_TO_A_PLACE, 0.2), (_POINTS_BACK, 0.6))
 
 
@@ -62,6 +64,13 @@ def suitability(document: Document, sentences: list[str], is_speech: Bools, is_i
     factors[opens_paragraph & is_prose & ~is_speech & (factors > UNSUITABLE)] *= _TOPIC_SENTENCE
     factors[document.roles & WHOLE > 0] = UNSUITABLE**2
     return factors
+
+
+def can_open(sentence: str) -> bool:
+    """Whether a summary could begin with it: it is full enough, and rests on no argument before it."""
+    return len(sentence.split()) >= _FEWEST_OPENING_WORDS and not (
+        _POINTS_BACK.search(sentence) or _ENDS_AN_ARGUMENT.search(sentence)
+    )
 
 
 def is_story(document: Document) -> bool:

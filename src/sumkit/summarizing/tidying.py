@@ -18,6 +18,7 @@ _CITATION = re.compile(
 )
 # Corpora that were split into tokens have a blank before each mark and clitic.
 _DETACHED = re.compile(r" (?=[,.](?: |$)|['’](?:s|re|ve|ll|d|m)\b|n't\b)")
+_LEFT_BY_CITATIONS = re.compile(r"^\[\d{1,3}\] (?=[A-Z])|,+(?=\.$)")
 # These only tie a sentence to the one before, so the sentence is as true without them. "For example" and
 # "Instead" are not among them.
 CONNECTIVE = re.compile(
@@ -55,7 +56,7 @@ def tidy(sentence: str, *, is_speech: bool = False, follows_its_source: bool = T
         text = _EMPHASIS.sub(r"\1", text)
     if is_speech:
         text = _STUTTER.sub("", _DETACHED.sub("", _NOISE.sub("", text))).strip(" ,")
-    text = _DETACHED.sub("", text)
+    text = _LEFT_BY_CITATIONS.sub("", _DETACHED.sub("", text))
     opening = _WARM_UP.match(text) if is_speech else None if follows_its_source else CONNECTIVE.match(text)
     rest = text[opening.end() :] if opening else text
     if (is_speech or (opening and text[0].isupper())) and rest.partition(" ")[0].islower():
