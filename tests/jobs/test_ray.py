@@ -161,3 +161,8 @@ def test_a_wrong_token_is_named(address, run):
 
 def test_a_word_that_is_no_address_starts_no_cluster(run):
     assert "No Ray cluster answers" in run("filter", NEWS, "--budget", 9, "--ray", "local").stderr
+
+
+def test_check(connected, rows):
+    local = sumkit.check_dataset(rows, "lexical", workers=1)
+    assert sumkit.check_dataset(rows, "lexical", ray=connected) == local

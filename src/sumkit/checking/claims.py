@@ -14,6 +14,8 @@ _MOST_LABEL_WORDS = 5
 # What a chat model writes before a summary says nothing about the document.
 _PREAMBLE = re.compile(r"(?i)(?:sure\W+)?(?:here(?:['’]s| is| are)\b.*\bsummar.*:|sure\W*|summary\W*)$")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+# A "sentence" past this many characters is text without punctuation, and is checked in pieces.
+_RUN_ON, _PIECE = 2000, re.compile(r"(?s)\S.{0,300}(?<=\S)(?!\S)|\S{1,300}")
 _LINE_BREAK = re.compile(r"\n|<[nq]>")
 
 
@@ -34,7 +36,7 @@ def claims_of(batch: Batch, text: int, language: str | None) -> list[Claim]:
 
 def _claims(summary: str, spans: list[tuple[int, int]]) -> Iterator[Claim]:
     label, is_heading, last_end = None, False, 0
-    for start, end in spans:
+    for start, end in (piece for span in spans for piece in _pieces(summary, *span)):
         opens_line = not last_end or _LINE_BREAK.search(summary, last_end, start)
         last_end = end
         if opens_line:
@@ -45,6 +47,14 @@ def _claims(summary: str, spans: list[tuple[int, int]]) -> Iterator[Claim]:
             label, body = found[1].strip(), found.end()
         if _LETTER_OR_DIGIT.search(summary, start, end) and not _PREAMBLE.match(summary, start, end):
             yield Claim(start, body, end, label, is_heading)
+
+
+def _pieces(summary: str, start: int, end: int) -> list[tuple[int, int]]:
+    return (
+        [piece.span() for piece in _PIECE.finditer(summary, start, end)]
+        if end - start > _RUN_ON
+        else [(start, end)]
+    )
 
 
 def after_marker(text: str, start: int, end: int) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -76,19 +77,20 @@ def gather_evidence(
 
 def _cite_copy(evidence: Evidence, label_words: int, after: int) -> bool:
     """Of several equal sentences, the source is the speaker's, and the first past the last one cited."""
-    index, claim = evidence.index, evidence.claim
-    for start, ids in ((claim.start, evidence.ids), (claim.body, evidence.ids[label_words:]))[
-        : 1 + bool(label_words)
-    ]:
-        if len(ids) and ids.min() >= 0 and (copies := index.copies(evidence.summary[start : claim.end], ids)):
+    index, claim, summary = evidence.index, evidence.claim, evidence.summary
+    copies = index.copies(summary[claim.body : claim.end], evidence.ids[label_words:], after)
+    if label_words:  # What looks like a label may be part of the sentence, as in "Warning: it is hot."
+        copies = chain(index.copies(evidence.text, evidence.ids, after), copies)
+    for units in copies:
+        evidence.units = evidence.units or units
+        if not claim.label or _may_have_said(claim.label, index, units[0]):
+            evidence.units = units
             break
     else:
-        return False
-    if claim.label and (start > claim.start or claim.body == claim.start):
-        spoken = [units for units in copies if _may_have_said(claim.label, index, units[0])]
-        copies, evidence.misattributed = spoken or copies, not spoken
-    evidence.units = next((units for units in copies if units[0] > after), copies[0])
-    evidence.is_copy, evidence.missing = True, ()
+        if not evidence.units:
+            return False
+        evidence.misattributed = True
+    evidence.is_copy = True
     return True
 
 

@@ -1,7 +1,7 @@
 """A document, or several, prepared once for checking any number of summaries."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,7 @@ Source = str | Mapping[str, str]
 
 # What a copy may differ in: blanks, Markdown's emphasis, the style of quotes, and a last full stop.
 _DECORATION = re.compile(r"""[\s*_`"'“”‘’>]+|[.。]\W*$""")
+_MOST_COPIES = 1000  # Places to compare, which bounds the time in a document that repeats itself.
 _DEEPEST = 3  # A turn may hold a list, and the list an item.
 
 
@@ -102,18 +103,20 @@ class DocumentIndex:
         """In lower case."""
         return {name.casefold() for name in self.document.speakers.values()}
 
-    def copies(self, sentence: str, ids: Ints) -> list[list[int]]:
-        """Each run of whole units that reads as the sentence does."""
-        offsets, wanted, found = self.document.word_offsets, _plain(sentence), []
-        for start in find_copies(ids, self.document.words.ids, self.postings).tolist():
-            first, last = (offsets.searchsorted([start, start + len(ids) - 1], "right") - 1).tolist()
+    def copies(self, sentence: str, ids: Ints, after: int) -> Iterator[list[int]]:
+        """Each run of whole units that reads as the sentence does, those past the unit `after` first."""
+        if not len(ids) or ids.min() < 0:
+            return
+        document, wanted = self.document, _plain(sentence)
+        starts = find_copies(ids, document.words.ids, self.postings)
+        firsts, lasts = (
+            document.word_offsets.searchsorted(at, "right") - 1 for at in (starts, starts + len(ids) - 1)
+        )
+        for copy in (firsts <= after).argsort(kind="stable")[:_MOST_COPIES]:
+            first, last = int(firsts[copy]), int(lasts[copy])
             text = self.text(first, last)
             if _plain(text[after_marker(text, 0, len(text)) :]) == wanted:
-                found.append(
-                    [unit for unit in range(first, last + 1) if self.document.roles[unit] != CONTEXT]
-                    or [first]
-                )
-        return found
+                yield [unit for unit in range(first, last + 1) if document.roles[unit] != CONTEXT] or [first]
 
     def spans(self, units: Sequence[int]) -> tuple[SourceSpan, ...]:
         return tuple(map(self._span, sorted(units)))

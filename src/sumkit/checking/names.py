@@ -79,7 +79,7 @@ def is_unusual(label: str) -> bool:
 def _may_be_name(word: Word) -> bool:
     text = word[0]
     if text[0].isupper():
-        return len(text) > 1 and text.lower() not in _FUNCTION_WORDS
+        return len(text) > 1 and (text.isupper() or text.lower() not in _FUNCTION_WORDS)
     return text in _DATE_WORDS or bool(word["titled"])
 
 

@@ -62,7 +62,10 @@ class EntailmentModel:
     def is_english_only(self) -> bool:
         """Its tokenizer tells: another language's common words are whole tokens if the model knows it."""
         subwords = self.checkpoint.subwords
-        return all(len(subwords.plain(words)) > _WHOLE * len(words.split()) for words in _OTHER_LANGUAGES)
+        return all(
+            len(subwords.plain(words)) > _WHOLE * len(words.split()) or subwords.unknown_characters(words)
+            for words in _OTHER_LANGUAGES
+        )
 
     def entailment(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """The probability for each (premise, hypothesis). A premise loses its end if the two do not fit."""
