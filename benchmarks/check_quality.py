@@ -26,7 +26,8 @@ from sumkit.models.entailment import EntailmentModel
 
 SETS = ("qags", "summeval", "summedits", "diasumfact", "ragtruth")
 # The most summaries of each label from each set.
-LABELS_SAMPLE, PEERS_SAMPLE = 120, 25
+LABELS_SAMPLE = 120
+PEERS_SAMPLE = dict.fromkeys(SETS, 25) | {"ragtruth": 15}  # Its summaries are the longest by far.
 CHUNK_TOKENS = 350
 PREAMBLE = re.compile(r"\A.*summary.*:\s+")  # "Here is the summary in 80 words:" is no place for a plant.
 
@@ -131,7 +132,7 @@ def peers(half):
     schemes = {"pairs": sentences_of, "chunks": partial(chunks_of, model)}
 
     def row(name):
-        documents, summaries, faithful = labelled(name, half, PEERS_SAMPLE)
+        documents, summaries, faithful = labelled(name, half, PEERS_SAMPLE[name])
         found, seconds = kept(f"ours {name} {half}", timed, checker.check_many, documents, summaries)
         aucs, times = [auc(faithful, support_columns(found)["support"])], [seconds]
         for scheme, premises_of in schemes.items():

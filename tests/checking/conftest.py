@@ -26,7 +26,7 @@ def tiny_nli(tmp_path_factory):
             models.WordPiece({name: row for row, name in enumerate(names)}, unk_token="<unk>")
         )
         tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-        tokenizer.add_special_tokens(["<s>", "<pad>", "</s>"])
+        tokenizer.add_special_tokens(["<s>", "<pad>", "</s>", "<unk>"])
         tokenizer.post_processor = processors.TemplateProcessing(
             "<s> $A </s>", "<s> $A </s> $B:1 </s>:1", [("<s>", 0), ("</s>", 2)]
         )

@@ -180,3 +180,8 @@ def test_empty_texts_score_zero():
 def test_bad_input_gets_one_message(documents, summaries, message):
     with pytest.raises(InputError, match=message):
         sumkit.check("lexical", documents=documents, summaries=summaries)
+
+
+def test_one_shared_word_makes_no_source():
+    [sentence] = checked(STORY, "Zebras run across wide green plains.")
+    assert sentence.sources == () and sentence.reason == "nothing like it in the document"

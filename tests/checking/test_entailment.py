@@ -1,6 +1,7 @@
 """The entailment strength. The texts are made up."""
 
 import logging
+import shutil
 
 import numpy as np
 import pytest
@@ -86,8 +87,14 @@ def test_an_english_model_does_not_judge_other_languages(tiny_nli, asked, caplog
         found = Checker(tiny_nli()).check_many(documents, summaries)
     assert [sentences[0].method for sentences in found] == ["lexical"] * 3 and not asked
     assert "knows only English" in caplog.text
-    german = tiny_nli(more_words="während zwischen wurde können natürlich Regierung")
-    assert Checker(german).check_many(documents[:1], summaries[:1])[0][0].method == "entailment"
+
+
+def test_a_model_of_the_language_judges_it(tiny_nli, asked, tmp_path):
+    english = tiny_nli(more_words="although government between because through whether")
+    checkers = [Checker(english, language="de"), Checker(tiny_nli(), language="de")]
+    checkers.append(Checker(shutil.copytree(english, tmp_path / "multilingual-nli")))
+    methods = [checker.check_many([GERMAN], ["Die Fähre wird fahren."])[0][0].method for checker in checkers]
+    assert methods == ["lexical", "entailment", "entailment"]
 
 
 def test_a_model_without_an_entailment_label_is_refused(tiny_nli):
@@ -97,6 +104,7 @@ def test_a_model_without_an_entailment_label_is_refused(tiny_nli):
 
 def test_the_default_model_catches_a_negation():
     summary = "A barge hit the bridge on Monday. The ferry will not be free."
-    scores = sumkit.check(documents=[STORY], summaries=[summary])
+    scores = sumkit.check(documents=[STORY, GERMAN], summaries=[summary, "Die Fähre wird fahren."])
+    assert scores.sentences[1][0].method == "lexical"
     assert [sentence.supported for sentence in scores.sentences[0]] == [True, False]
     assert "deberta" in scores.signature

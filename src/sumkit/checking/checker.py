@@ -98,7 +98,8 @@ class Checker(CheckerOptions):
         if not self._model or all(evidence.is_copy for evidence in found) or not found[0].index.lengths.any():
             return False
         language = found[0].index.language
-        if not self._model.is_english_only:
+        # A model of one other language is taken to know the language that the user names.
+        if self._model.is_multilingual or (self.language and not self._model.has_english_vocabulary):
             return True
         if language == "en" and (self.language or may_be_english(found[0].summary)):
             return True
@@ -127,11 +128,12 @@ def _warn_of_language(model: str) -> None:
 def _verdict(evidence: Evidence, entailed: float | None) -> CheckedSentence:
     method: Method = "copy" if evidence.is_copy else "lexical" if entailed is None else "entailment"
     support = lexical_support(evidence) if entailed is None else entailed
+    cited = [unit for unit in evidence.units if unit not in evidence.weak_units]
     return CheckedSentence(
         evidence.text,
         evidence.claim.start,
         evidence.claim.end,
-        evidence.index.spans(evidence.units),
+        evidence.index.spans(cited if cited or support < THRESHOLD else evidence.units[:1]),
         support,
         support >= THRESHOLD,
         evidence.missing,

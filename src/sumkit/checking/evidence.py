@@ -19,6 +19,7 @@ from sumkit.measures.batch import Batch
 _MOST_SOURCES = 4
 # The share of a sentence's weight that its first source must hold, and that each further one must add.
 _LEAST_FIRST, _LEAST_FURTHER = 0.04, 0.07
+_FEWEST_SHARED = 2  # Content words that make a source worth citing, unless one is a third of them all.
 
 
 @dataclass(eq=False)
@@ -29,7 +30,8 @@ class Evidence:
     missing: tuple[str, ...]
     ids: Ints
     is_function: Bools
-    units: Sequence[int] = ()  # its sources, the best first
+    units: Sequence[int] = ()  # its likeliest sources, the best first
+    weak_units: Sequence[int] = ()  # those that share too little with it to be worth citing
     words_found: float = 1.0
     pairs_found: float = 1.0
     is_copy: bool = False
@@ -114,3 +116,6 @@ def _cite_cover(evidence: Evidence) -> None:
         held = holds[:, units]
         units = units[minimum_cover(np.ascontiguousarray(held[held.any(axis=1)]))]
     evidence.units = units.tolist()
+    is_content = ~evidence.is_function
+    shared = holds[: len(is_content), units][is_content].sum(axis=0)
+    evidence.weak_units = units[(shared < _FEWEST_SHARED) & (3 * shared < is_content.sum())].tolist()

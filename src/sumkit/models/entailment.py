@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -19,16 +20,10 @@ from sumkit.models.loading import load_model, torch_device
 from sumkit.options import PathLike
 
 _ENTAILS = re.compile(r"entail(?:s|ed|ment)?|support(?:s|ed)?|consistent", re.IGNORECASE)
-_OTHER_LANGUAGES = (
-    "während zwischen wurde können natürlich Regierung",
-    "pendant toujours depuis gouvernement après beaucoup",
-    "también después gobierno mientras siempre años",
-    "perché governo anche sempre dopo essere",
-    "também depois governo sempre então muito",
-    "tussen regering altijd omdat hebben worden",
-    "который время после также может только",
-)
-_WHOLE = 1.2  # tokens a word
+# English models have up to 128,000 tokens, and XLM-R and mDeBERTa 250,000. Multilingual BERT's name tells.
+_MULTILINGUAL_VOCABULARY = 200_000
+_MULTILINGUAL_NAME = re.compile(r"multilingual|xlm", re.IGNORECASE)
+_ENGLISH = "although government between because through whether"
 
 
 class EntailmentModel:
@@ -58,14 +53,15 @@ class EntailmentModel:
         self.precision = precision or ("bfloat16" if _has_fast_bfloat16(self._device) else "float32")
         self._threads, self._lock = threads, Lock()
 
+    @property
+    def is_multilingual(self) -> bool:
+        is_large = self.checkpoint.config.get("vocab_size", 0) > _MULTILINGUAL_VOCABULARY
+        return is_large or bool(_MULTILINGUAL_NAME.search(Path(self.checkpoint.name).name))
+
     @cached_property
-    def is_english_only(self) -> bool:
-        """Its tokenizer tells: another language's common words are whole tokens if the model knows it."""
-        subwords = self.checkpoint.subwords
-        return all(
-            len(subwords.plain(words)) > _WHOLE * len(words.split()) or subwords.unknown_characters(words)
-            for words in _OTHER_LANGUAGES
-        )
+    def has_english_vocabulary(self) -> bool:
+        """A model of another language spells common English words in pieces."""
+        return len(self.checkpoint.subwords.plain(_ENGLISH)) == len(_ENGLISH.split())
 
     def entailment(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """The probability for each (premise, hypothesis). A premise loses its end if the two do not fit."""
