@@ -26,7 +26,11 @@ def _describe(outcome: Any) -> str:
     share, selection = documents.share_of(outcome), outcome.result
     if selection is None:
         whole = f" {outcome.whole_rows:,} fitted whole." * bool(outcome.whole_rows)
-        return f"Kept {share} of the text of {documents.rows_of(outcome)}.{whole}"
+        no_room = outcome.counts["rows_without_room"]
+        empty = f" Of {no_room:,}, nothing fits with its context: raise `budget`." * bool(no_room)
+        return f"Kept {share} of the text of {documents.rows_of(outcome)}.{whole}{empty}"
+    if not selection.text and selection.notes:
+        return " ".join(selection.notes)
     spent = f"{selection.tokens:,} of {selection.budget:,} tokens"
     if selection.text == selection.document:
         return f"Kept the whole text, which fits: {spent}."

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,26 +11,50 @@ from sumkit.filtering.cutting import cut_long_block, cut_sentences
 from sumkit.filtering.document import Document
 from sumkit.filtering.knapsack import KnapsackPacker
 from sumkit.filtering.packing import KeptText, Packer
+from sumkit.filtering.passages import split_by_passage
 from sumkit.filtering.pins import pinned_units
-from sumkit.filtering.scorers import Lead, Scorer
-from sumkit.filtering.selection import Sentence
-from sumkit.jit import Floats
-from sumkit.text import Spans
+from sumkit.filtering.reranking import Reranker
+from sumkit.filtering.scorers import Lead, Ranking, Scorer
+from sumkit.filtering.selection import Passage, Sentence
+from sumkit.jit import Floats, Ints
 from sumkit.text.tokens import TokenCounter
 
+_USUAL_BUDGET = 512  # tokens, for a caller that counts in something else
 
-@dataclass(frozen=True)
+
 class Choice:
-    """A packed text, with the units and scores that it was chosen from."""
+    """A packed text, with what it was chosen from. That is listed only if someone asks."""
 
-    packed: KeptText
-    units: Spans
-    scores: Floats
+    def __init__(
+        self,
+        packed: KeptText,
+        document: Document,
+        scores: Floats,
+        gap: str | None,
+        is_relevant: bool | None = None,
+    ) -> None:
+        self.packed, self.is_relevant = packed, is_relevant
+        self._units, self._scores, self._gap = document.units, scores, gap
+        # A parsed document is many times the size of its text, so it is held only to split it by passage.
+        self._document = document if document.passages else None
 
     def sentences(self) -> list[Sentence]:
-        kept = np.zeros(len(self.units), np.bool_)
+        """Without the "[name]" lines, which are ours."""
+        document = self._document
+        titles = set(document.parts[:-1].tolist()) if document and document.has_titles else ()
+        return [sentence for unit, sentence in enumerate(self._each_unit) if unit not in titles]
+
+    def passages(self) -> list[Passage]:
+        if self._document is None:
+            return []
+        is_whole = self.packed.text == self._document.text
+        return split_by_passage(self._document, self._each_unit, self._gap, is_whole)
+
+    @cached_property
+    def _each_unit(self) -> list[Sentence]:
+        kept = np.zeros(len(self._units), np.bool_)
         kept[self.packed.units] = True
-        columns = (self.units.starts, self.units.ends, self.scores, kept)
+        columns = (self._units.starts, self._units.ends, self._scores, kept)
         return [Sentence(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 
@@ -40,6 +65,7 @@ class Chooser:
     gap: str | None = None
     keep: Sequence[re.Pattern[str]] = ()
     knapsack: bool = False
+    reranker: Reranker | None = None
 
     def choose(self, document: Document, budget: int, query: str | None = None) -> Choice:
         """Whole sentences if they can use the budget; failing that, pieces of those that are too large.
@@ -60,13 +86,22 @@ class Chooser:
             choice = Chooser(Lead(), self.counter, self.gap)._attempt(statements, budget, None)
         return choice
 
+    def rank(
+        self, document: Document, query: str | None, pinned: Ints, budget: int = _USUAL_BUDGET
+    ) -> Ranking:
+        """The budget decides how far down the scorer's ranking a reranker reads."""
+        ranking = self.scorer.rank(document, query, pinned)
+        if self.reranker and query and len(ranking.order):
+            return self.reranker.rerank(document, query, ranking, budget)
+        return ranking
+
     def _attempt(self, document: Document, budget: int, query: str | None) -> Choice:
         pinned = pinned_units(self.keep, document)
-        ranking = self.scorer.rank(document, query, pinned)
+        ranking = self.rank(document, query, pinned, budget)
         if not len(ranking.order):  # a text without a single word
             ranking = Lead().rank(document, None, pinned)
         packer = (KnapsackPacker if self.knapsack else Packer)(document, self.counter, self.gap)
-        return Choice(packer.pack(ranking, pinned, budget), document.units, ranking.scores)
+        return Choice(packer.pack(ranking, pinned, budget), document, ranking.scores, self.gap)
 
     def _cut(self, document: Document, budget: int, largest: int) -> Document | None:
         return cut_sentences(document, self.counter, pinned_units(self.keep, document), budget, largest)

@@ -49,7 +49,7 @@ class FilterTask:
             ),
             lambda texts, query, keep: sieve.select_across(texts, query=query, keep=keep, **limit),
             lambda: sieve.signature(counter),
-            files=[self.limit.tokenizer, self.filter.scorer],
-            holds_the_gil=sieve.ranker.holds_the_gil,
+            files=[self.limit.tokenizer, self.filter.scorer, self.filter.reranker],
+            holds_the_gil=sieve.holds_the_gil,
             note=note if self.limit.tokenizer is None else None,
         )

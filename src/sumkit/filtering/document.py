@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,9 +18,20 @@ GOVERNOR, BEFORE, AFTER = range(3)
 # What parts a unit from the one before it.
 SAME_LINE, NEW_LINE, NEW_PARAGRAPH = range(3)
 
+BETWEEN_PASSAGES = "\n\n"
+
 # In characters: a piece of a cut sentence, and how far past its length one may go to reach a space.
 LONGEST_PIECE = 160
 _LONGEST_WORD = 40
+
+
+class PassageSpan(NamedTuple):
+    """One of several texts that are read as one document, and where it stands there."""
+
+    name: Any  # its key in a dict, or its index in a list
+    text: str
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -35,6 +47,8 @@ class Document:
     parts: Ints  # the first unit of each source, when several share a budget, then the number of units
     speakers: Mapping[int, str] = field(default_factory=dict)  # names, by where their label starts
     headings: Mapping[int, str] = field(default_factory=dict)  # likewise, without their markup
+    passages: tuple[PassageSpan, ...] = ()
+    has_titles: bool = False  # each part opens with a line of ours, "[name]"
 
     def __len__(self) -> int:
         return len(self.units)
@@ -63,6 +77,10 @@ class Document:
     @cached_property
     def word_offsets(self) -> Ints:
         return self.words.grouped_by(self.units)
+
+    @cached_property
+    def part_of(self) -> Ints:
+        return np.repeat(np.arange(len(self.parts) - 1), np.diff(self.parts))
 
     @cached_property
     def breaks(self) -> Ints:

@@ -6,17 +6,21 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from sumkit.documents.decoding import replace_surrogates
 from sumkit.errors import InputError
 from sumkit.filtering.choosing import Choice, Chooser
 from sumkit.filtering.document import Document
-from sumkit.filtering.inputs import checked_text, with_queries
+from sumkit.filtering.inputs import with_queries
 from sumkit.filtering.joining import Joiner
 from sumkit.filtering.named_scorers import open_scorer
 from sumkit.filtering.options import Budget, FilterOptions, Patterns, parse_budget, parse_patterns
 from sumkit.filtering.packing import KeptText
+from sumkit.filtering.passages import checked_passages
 from sumkit.filtering.reading import parse_document, parse_documents
-from sumkit.filtering.selection import Selection, Sentence
+from sumkit.filtering.reranking import Reranker
+from sumkit.filtering.selection import Selection
 from sumkit.jit import Floats
 from sumkit.measures.scores import signature
 from sumkit.options import documented
@@ -44,6 +48,8 @@ class Filter(FilterOptions):
         super().__post_init__()
         self.ranker = open_scorer(self.scorer or "coverage", self.seed or 0)
         self.uses_knapsack = (self.selector or self.ranker.selector) == "knapsack"
+        self._reranker = None if self.reranker is None else Reranker(self.reranker)
+        self.holds_the_gil = self.ranker.holds_the_gil and self._reranker is None
 
     def select(
         self,
@@ -91,24 +97,20 @@ class Filter(FilterOptions):
 
     def select_across(
         self,
-        texts: Mapping[str, str],
+        texts: Mapping[Any, str] | Iterable[str],
         *,
         budget: Budget,
         tokenizer: Any = None,
         query: str | None = None,
         keep: Patterns = None,
     ) -> Selection:
-        """Filter several named texts to one shared budget. What is kept of each stands under "[name]"."""
-        if not isinstance(texts, Mapping):
-            raise InputError("select_across takes a dict from each document's name to its text.")
+        """Filter several texts to one shared budget. `.passages` has what is kept of each.
+
+        In `.text`, the texts of a dict stand under "[name]", and those of a list are a blank line apart.
+        """
         limit, (_, queries) = parse_budget(budget), with_queries([""], [query], "select")
-        mended = {
-            replace_surrogates(str(name))[0]: replace_surrogates(checked_text(text, f"Text {name!r}"))
-            for name, text in texts.items()
-        }
-        checked_text("".join(texts.values()), "The sum of the texts")
-        document = parse_documents({name: text for name, (text, _) in mended.items()}, self.language)
-        replaced = sum(count for _, count in mended.values())
+        passages, replaced = checked_passages(texts)
+        document = parse_documents(passages, self.language)
         whole = _Input(document.text, replaced, lambda: document, queries[0])
         return self._select(self.chooser(tokenizer, keep, queries), limit, [whole])[0]
 
@@ -116,7 +118,9 @@ class Filter(FilterOptions):
         """What chooses among a parsed document's sentences."""
         self.check_queries(queries)
         patterns = parse_patterns(keep)
-        return Chooser(self.ranker, token_counter(tokenizer), self.gap, patterns, self.uses_knapsack)
+        return Chooser(
+            self.ranker, token_counter(tokenizer), self.gap, patterns, self.uses_knapsack, self._reranker
+        )
 
     def joined(self, document: Document, units: Sequence[int]) -> str:
         """These units of a parsed document as one text, with the gaps marked."""
@@ -128,9 +132,9 @@ class Filter(FilterOptions):
         """Units that were chosen by a length in words. Their budget is the tokens that they take."""
         text = self.joined(document, units)
         tokens = counter.count_long(text)
-        choice = Choice(KeptText(units, text, tokens), document.units, scores)
+        choice = Choice(KeptText(units, text, tokens), document, scores, self.gap)
         stated = self.signature(counter)
-        return Selection(text, tokens, tokens, document.text, replaced, stated, counter, choice.sentences)
+        return Selection(text, tokens, tokens, document.text, replaced, stated, counter, lambda: choice)
 
     def check_queries(self, queries: Sequence[str | None]) -> None:
         if any(queries) and not self.ranker.follows_query:
@@ -143,7 +147,7 @@ class Filter(FilterOptions):
             "selector": self.selector or self.ranker.selector,
             "tokenizer": counter.name,
         }
-        changed = self.changed()
+        changed = self.changed() | ({"reranker": self._reranker.name} if self._reranker else {})
         return signature(
             "filter", settings | {name: changed[name] for name in changed if name not in settings}
         )
@@ -162,15 +166,13 @@ class Filter(FilterOptions):
             (text, replaced, parse, query), budget, tokens = inputs[row], budgets[row], tokens_if_whole[row]
             if replaced:
                 logger.warning("Replaced %d broken characters (half an emoji) with U+FFFD.", replaced)
-            if tokens is not None:
-                return Selection(
-                    text, tokens, budget, text, replaced, stated, counter, partial(_all_kept, parse)
-                )
-            if text.isspace():
-                return Selection("", 0, budget, text, replaced, stated, counter, list)
+            if tokens is not None or text.isspace():
+                kept = KeptText([], "", 0) if tokens is None else KeptText([], text, tokens)
+                details = partial(self._all_kept, parse, kept)
+                return Selection(kept.text, kept.tokens, budget, text, replaced, stated, counter, details)
             choice = chooser.choose(too_long[row], budget, query)
-            _, kept, tokens = choice.packed
-            return Selection(kept, tokens, budget, text, replaced, stated, counter, choice.sentences)
+            _, kept_text, tokens = choice.packed
+            return Selection(kept_text, tokens, budget, text, replaced, stated, counter, lambda: choice)
 
         return list(map(selection, range(len(inputs))))
 
@@ -179,7 +181,7 @@ class Filter(FilterOptions):
         tokens = limit if isinstance(limit, int) else int(limit * counter.count_long(text) + rounding_error)
         return max(1, round(tokens * (1 - self.filtration / 100)) if self.filtration else tokens)
 
-
-def _all_kept(parse: Callable[[], Document]) -> list[Sentence]:
-    document = parse()
-    return [Sentence(start, end, 1.0, True) for start, end in document.units.local(document.texts, 0)]
+    def _all_kept(self, parse: Callable[[], Document], kept: KeptText) -> Choice:
+        document = parse()
+        whole = kept._replace(units=list(range(len(document))))
+        return Choice(whole, document, np.ones(len(document)), self.gap)

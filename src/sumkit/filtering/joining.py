@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from sumkit.filtering.document import GOVERNOR, NEW_LINE, NEW_PARAGRAPH, Document
+from sumkit.filtering.document import BETWEEN_PASSAGES, GOVERNOR, NEW_LINE, NEW_PARAGRAPH, Document
 from sumkit.filtering.outline import WHOLE
 
 _DEEPEST_INDENT = 120  # characters
@@ -19,6 +19,8 @@ class Joiner:
         self._lines = np.cumsum(document.breaks >= NEW_LINE).tolist()
         self._paragraphs = np.cumsum(document.breaks == NEW_PARAGRAPH).tolist()
         self._quote_marks = np.where(document.is_quoted, document.requires[:, GOVERNOR], -1).tolist()
+        is_list = bool(document.passages) and not document.has_titles
+        self._passages = document.part_of.tolist() if is_list else None
         # One character is found far faster than two.
         self._newline = "\r\n" if "\r" in self._text and "\r\n" in self._text else "\n"
 
@@ -27,6 +29,8 @@ class Joiner:
 
     def between(self, left: int, right: int) -> str:
         """What stands between two units that are kept side by side."""
+        if self._passages and self._passages[left] != self._passages[right]:
+            return BETWEEN_PASSAGES + self._opening(right)  # Nobody reads two passages as one text.
         if right == left + 1:
             return self._text[self._ends[left] : self._starts[right]]
         breaks = (self._lines[right] > self._lines[left]) + (self._paragraphs[right] > self._paragraphs[left])
@@ -40,6 +44,9 @@ class Joiner:
             return separator + indent
         return (separator if self._whole[left] else " ") + self._gap + separator + indent
 
+    def _opening(self, unit: int) -> str:
+        return self._indent(unit) if self._whole[unit] else ""
+
     def _indent(self, unit: int) -> str:
         """Indentation carries meaning in code and in nested lists."""
         start = self._starts[unit]
@@ -51,7 +58,7 @@ class Joiner:
     def join(self, kept: Sequence[int]) -> str:
         if not kept:
             return ""
-        parts = [self._indent(kept[0]) * bool(self._whole[kept[0]]), self.unit(kept[0])]
+        parts = [self._opening(kept[0]), self.unit(kept[0])]
         for left, right in pairwise(kept):
             parts += [self.between(left, right), self.unit(right)]
         return "".join(parts)

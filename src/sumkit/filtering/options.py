@@ -58,6 +58,12 @@ class ScorerOptions(LanguageOptions):
         if_unset="coverage",
         help="What ranks sentences: coverage, lead, head-tail, random, random-half or a filter's folder.",
     )
+    reranker: Any = option(
+        default=None,
+        metavar="MODEL",
+        help="A cross-encoder or embedding model that reorders the best matches of a query. "
+        "In Python also a function from a query and texts to their scores.",
+    )
     selector: str | None = option(
         default=None,
         choices=("greedy", "knapsack"),
@@ -117,6 +123,8 @@ class JobOptions(RunnerOptions, IdColumnOptions, DocumentColumnOptions, RowOptio
         object.__setattr__(self, "keep", parse_patterns(self.keep))
         if self.query is not None and self.query_column is not None:
             raise InputError("Give `query` or `query_column`, not both.")
+        if getattr(self, "reranker", None) is not None and not (self.query or self.query_column):
+            raise InputError("`reranker` ranks the answers to a question. Give `query` too.")
         if self.shared_budget and self.query_column is not None:
             raise InputError("Documents that share a budget share a query too. Use `query`.")
 

@@ -2,11 +2,22 @@
 
 from collections.abc import Mapping
 from copy import copy
+from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from sumkit.filtering.document import AFTER, BEFORE, GOVERNOR, LONGEST_PIECE, Document
+from sumkit.documents.decoding import replace_surrogates
+from sumkit.filtering.document import (
+    AFTER,
+    BEFORE,
+    BETWEEN_PASSAGES,
+    GOVERNOR,
+    LONGEST_PIECE,
+    Document,
+    PassageSpan,
+)
 from sumkit.filtering.formats import read_outline
 from sumkit.filtering.outline import CONTEXT, WHOLE, Outline
 from sumkit.filtering.references import open_with_yes_or_no, refer_back
@@ -26,18 +37,27 @@ def parse_document(text: str, language: str | None = None) -> Document:
     return _build(text, read_outline(text), [0], language)
 
 
-def parse_documents(texts: Mapping[str, str], language: str | None = None) -> Document:
-    """Several texts as one, each under a line with its name."""
-    whole, sections, starts = Outline(""), [], [0]
-    for name, text in texts.items():
-        title = f"[{' '.join(name.split())}]"
-        sections.append(f"{title}\n{text.rstrip()}")
-        start, shift = starts[-1] + 1, starts[-1] + len(title) + 1
-        whole.blocks.append((start, shift, CONTEXT | WHOLE))
-        whole.govern(start, shift, shift + len(text.rstrip()) + 1)
-        whole.include(read_outline(text.rstrip()), shift)
-        starts.append(starts[-1] + len(sections[-1]) + 2)
-    return _build("\n\n".join(sections), whole, starts[:-1] or [0], language)
+def parse_documents(texts: Mapping[Any, str] | list[str], language: str | None = None) -> Document:
+    """Several texts as one. Those of a dict each stand under a line with their name."""
+    has_titles = isinstance(texts, Mapping)
+    whole, sections, passages = Outline(""), [], []
+    part_starts: list[int] = []
+    position = 0
+    for name, text in texts.items() if isinstance(texts, Mapping) else enumerate(texts):
+        title = f"[{' '.join(replace_surrogates(str(name))[0].split())}]\n" if has_titles else ""
+        body = text.rstrip() if has_titles or text.isspace() else text
+        start = position + len(title)
+        passages.append(PassageSpan(name, text, start, start + len(body)))
+        if title:  # An outline's positions count from 1.
+            whole.blocks.append((position + 1, start, CONTEXT | WHOLE))
+            whole.govern(position + 1, start, start + len(body) + 1)
+        if title or body:
+            whole.include(read_outline(body), start)
+            sections.append(title + body)
+            part_starts.append(position)
+            position = start + len(body) + len(BETWEEN_PASSAGES)
+    document = _build(BETWEEN_PASSAGES.join(sections), whole, part_starts or [0], language)
+    return replace(document, passages=tuple(passages), has_titles=has_titles)
 
 
 def _build(text: str, outline: Outline, part_starts: list[int], language: str | None) -> Document:
@@ -48,9 +68,10 @@ def _build(text: str, outline: Outline, part_starts: list[int], language: str | 
     prose.kinds = texts.kinds.copy()
     for start, end in margins:
         prose.kinds[start:end] = SPACE
-    openings = sentence_openings(
-        prose, np.append(0, blocks[:, 1]), np.append(blocks[:, 0], len(text)), language
-    )
+    # Sentences are looked for between blocks, and none runs from one part into the next.
+    stretch_starts = np.sort(np.append(part_starts, blocks[:, 1]))
+    stretch_ends = np.sort(np.append([*part_starts[1:], len(text)], blocks[:, 0]))
+    openings = sentence_openings(prose, stretch_starts, stretch_ends, language)
     openings[blocks[:, 0]] = True
     marks = _open_margins(text, margins, openings)
 
@@ -105,6 +126,7 @@ def _link_neighbours(document: Document, words: Words, outline: Outline) -> None
     leans = refer_back(texts, words, word_offsets, later)
     headings = np.cumsum(roles == CONTEXT | WHOLE)
     together = headings[earlier] == headings[later]  # a heading in between makes a fresh start
+    together &= document.part_of[earlier] == document.part_of[later]
     leans &= together & (roles[later] & WHOLE == 0)
     endings = texts.chars[units.ends[earlier] - 1]
     announces = together & (endings == ord(":")) & (roles[earlier] & WHOLE == 0)
@@ -120,6 +142,7 @@ def _link_neighbours(document: Document, words: Words, outline: Outline) -> None
     if outline.timed:
         last = texts.kinds[units.ends[earlier] - 1]
         runs_on = (last != STOP) & (last != WIDE_STOP) & (last != CLOSER) & same_turn
+        runs_on &= document.part_of[earlier] == document.part_of[later]
         index = np.arange(len(earlier))
         runs_on &= (index - np.maximum.accumulate(np.where(runs_on, -1, index))) % _CUES_A_SENTENCE != 0
         requires[earlier[runs_on], AFTER] = later[runs_on]

@@ -4,9 +4,14 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 from sumkit.text.tokens import TokenCounter
+
+_NOTHING_FITS = (
+    "Nothing was kept: no sentence, table row or piece of code fits with the headings, labels and lines "
+    "that it rests on. Raise `budget`."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +22,23 @@ class Sentence:
     end: int
     score: float  # 0-1, comparable within one document
     kept: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """What is kept of one of the texts that share a budget."""
+
+    name: Any  # its key in the dict, or its index in the list
+    text: str  # empty if nothing is kept
+    sentences: list[Sentence]  # every one, kept or not, with offsets into the text that was given
+
+
+class Details(Protocol):
+    is_relevant: bool | None
+
+    def sentences(self) -> list[Sentence]: ...
+
+    def passages(self) -> list[Passage]: ...
 
 
 @dataclass(frozen=True)
@@ -30,7 +52,7 @@ class Selection:
     replaced_characters: int  # halves of broken emoji, now U+FFFD in `document` and `text`
     signature: str = field(repr=False, compare=False)
     _counter: TokenCounter = field(repr=False, compare=False)
-    _list_sentences: Callable[[], list[Sentence]] = field(repr=False, compare=False)
+    _find_details: Callable[[], Details] = field(repr=False, compare=False)
 
     @cached_property
     def tokenizer(self) -> str:
@@ -39,7 +61,26 @@ class Selection:
     @cached_property
     def sentences(self) -> list[Sentence]:
         """Every sentence of the document, kept or not."""
-        return self._list_sentences()
+        return self._details.sentences()
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        """From `select_across`, one for each of its texts, in order."""
+        return self._details.passages()
+
+    @property
+    def nothing_fits(self) -> bool:
+        """The document has text, but no part of it fits the budget with the lines that it rests on."""
+        return not self.text and bool(self.document.strip())
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know of this result."""
+        return [_NOTHING_FITS] * self.nothing_fits
+
+    @cached_property
+    def _details(self) -> Details:
+        return self._find_details()
 
     @cached_property
     def document_tokens(self) -> int:
@@ -53,6 +94,7 @@ class Selection:
             rows=1,
             empty_rows=int(is_empty),
             whole_rows=int(not is_empty and self.text == self.document),
+            rows_without_room=int(self.nothing_fits),
             characters=len(self.document),
             kept_characters=len(self.text),
         )
@@ -64,7 +106,9 @@ class Selection:
 
     def __getstate__(self) -> dict[str, Any]:
         """What is worked out on first use is worked out now, since a tokenizer may not pickle."""
-        lazy = {name: getattr(self, name) for name in ("tokenizer", "sentences", "document_tokens")}
+        lazy = {
+            name: getattr(self, name) for name in ("tokenizer", "sentences", "passages", "document_tokens")
+        }
         return {name: value for name, value in vars(self).items() if not name.startswith("_")} | lazy
 
     def to_dict(self) -> dict[str, Any]:
@@ -76,10 +120,17 @@ class Selection:
             "document_tokens",
             "replaced_characters",
             "signature",
+            "notes",
         )
-        return {name: getattr(self, name) for name in names} | {
-            "sentences": list(map(asdict, self.sentences))
-        }
+        return {name: getattr(self, name) for name in names} | self._offsets()
+
+    def _offsets(self) -> dict[str, Any]:
+        """A reader of JSON has the inputs and not `document`, so a passage's offsets point into it."""
+        if not self.passages:
+            return {"sentences": list(map(asdict, self.sentences))}
+        passages = list(map(asdict, self.passages))
+        named = [{"name": one["name"]} | sentence for one in passages for sentence in one["sentences"]]
+        return {"sentences": named, "passages": passages}
 
     def __str__(self) -> str:
         return self.text

@@ -10,6 +10,7 @@ from sumkit.checking.checker import Checker
 from sumkit.errors import InputError
 from sumkit.filtering.named_scorers import open_scorer
 from sumkit.filtering.options import Patterns, ScorerOptions
+from sumkit.filtering.reranking import reranker_name
 from sumkit.filtering.selection import Selection
 from sumkit.summarizing.backends.backend import Backend, Passage
 from sumkit.summarizing.drafting import Drafter
@@ -171,6 +172,7 @@ def _signature(backend: Backend, options: SummarizerOptions, checker: Checker) -
     is_named = isinstance(options.scorer, str | os.PathLike | None)
     settings = {
         "scorer": options.scorer or "auto" if is_named else type(options.scorer).__name__,
+        "reranker": None if options.reranker is None else reranker_name(options.reranker),
         "selector": options.selector,
         "filtration": options.filtration or None,
         "budget": options.budget or "auto",

@@ -56,8 +56,8 @@ class SummarizeTask:
             summarizer.summarize_many,
             summarizer.summarize_across,
             lambda: summarizer.signature,
-            files=[settings.model, settings.scorer, settings.tokenizer],
-            holds_the_gil=only_filters and summarizer.filter.ranker.holds_the_gil,
+            files=[settings.model, settings.scorer, settings.reranker, settings.tokenizer],
+            holds_the_gil=only_filters and summarizer.filter.holds_the_gil,
             can_use_gpu=not only_filters and allows_gpu(settings.only(Runtime)),
         )
         rows = max(_MODEL_BATCH_ROWS, 2 * (settings.batch_size or 0))

@@ -67,7 +67,7 @@ class Evidence:
         self._requires: list[list[int]] = self.document.requires.tolist()
         pinned = pinned_units(chooser.keep, document)
         self.pinned: list[int] = pinned.tolist()
-        ranking = chooser.scorer.rank(self.document, query, pinned)
+        ranking = chooser.rank(self.document, query, pinned)
         order = ranking.order[self.is_statement[ranking.order]]
         self.order: list[int] = (
             order if query else spread_over_sections(order, ranking.scores, self.is_heading)

@@ -25,7 +25,7 @@ def find_repeats(document: Document, wordings: Ints, templates: Ints) -> tuple[I
         identities[starts.searchsorted(list(document.speakers))] = list(map(ids.__getitem__, names))
     # A subtitle's timing, or the name of one of several sources, does not change what is said.
     is_neutral = document.roles & MUTE != 0
-    if len(document.parts) > 2:
+    if document.has_titles and len(document.parts) > 2:
         is_neutral[document.parts[:-1]] = True
     # Nor does it matter whose message a legal footer ends, or where an earlier message is quoted.
     is_quoted = document.is_quoted
