@@ -5,6 +5,7 @@ from .checking.dataset import check_dataset as check_dataset
 from .checking.scores import check as check
 from .copying.copy_labels import copy_labels as copy_labels
 from .documents.reading import read_document as read_document
+from .errors import IncompleteError as IncompleteError
 from .errors import SumkitError as SumkitError
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.results import Evaluation as Evaluation

@@ -1,7 +1,9 @@
 """The one exception family. Each message gives the value, the cause and the fix."""
 
+from collections.abc import Mapping
 from importlib import import_module
-from types import ModuleType
+from types import MappingProxyType, ModuleType
+from typing import Any
 
 
 class SumkitError(Exception):
@@ -14,6 +16,27 @@ class InputError(SumkitError, ValueError):
 
 class ModelError(SumkitError):
     """A model, tokenizer or filter cannot be found, loaded or run."""
+
+
+class DocumentError(ModelError):
+    """A service or a function failed on one document, and may well do the others."""
+
+    counts: Mapping[str, int] = MappingProxyType({})  # What a job adds up of it all the same.
+
+
+class IncompleteError(ModelError):
+    """Some documents failed. `summaries` has None for those, and `errors` says why, by position."""
+
+    def __init__(self, summaries: list[Any], errors: dict[int, DocumentError]) -> None:
+        super().__init__(summaries, errors)
+        self.summaries, self.errors = summaries, errors
+
+    def __str__(self) -> str:
+        row, error = next(iter(self.errors.items()))
+        return (
+            f"{len(self.errors):,} of {len(self.summaries):,} texts failed, and this error's .summaries has "
+            f"the others. The first was text {row + 1:,}: {error}"
+        )
 
 
 class MissingExtraError(SumkitError, ImportError):

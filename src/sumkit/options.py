@@ -80,6 +80,7 @@ def option(
     check: Callable[[Any], object] | None = None,
     if_unset: str | None = None,
     changes_result: bool = True,
+    is_secret: bool = False,
     metavar: str | None = None,
     flags: Sequence[str] = (),
     group: str | None = None,
@@ -93,6 +94,7 @@ def option(
     check: raises InputError for a wrong value. None, which means "not set", is never checked.
     if_unset: what a default of None comes to, for the help.
     changes_result: false keeps it out of a job's fingerprint, so that a run can resume with another value.
+    is_secret: it may hold a key, so it stays out of the fingerprint and of `repr`.
     flags: the command's spellings, if not the name with hyphens.
     group: its heading in --help, if not its class's.
     is_argument: the command takes it by position.
@@ -101,7 +103,8 @@ def option(
     """
     command = (parse, repeat, is_argument, python_only, if_unset, group)
     declaration = Declaration(help, metavar, flags, choices, at_least, at_most, check, *command)
-    return field(default=default, kw_only=kw_only, compare=changes_result, metadata={"option": declaration})
+    compare, metadata = changes_result and not is_secret, {"option": declaration}
+    return field(default=default, kw_only=kw_only, repr=not is_secret, compare=compare, metadata=metadata)
 
 
 def redeclared(kind: "type[Options]", name: str, **changes: Any) -> Any:

@@ -13,6 +13,7 @@ from sumkit.errors import InputError
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+_AHEAD, _AHEAD_WHILE_WAITING = 2, 32  # items for each thread
 
 
 def worker_count(workers: int | None) -> int:
@@ -25,24 +26,31 @@ def worker_count(workers: int | None) -> int:
 
 
 def map_in_order(
-    function: Callable[[_Item], _Result], items: Iterable[_Item], workers: int | None = None
+    function: Callable[[_Item], _Result],
+    items: Iterable[_Item],
+    workers: int | None = None,
+    waits: bool = False,
 ) -> Generator[_Result, None, None]:
-    """Like `map`, on threads, reading only a few items ahead."""
+    """Like `map`, on threads, reading only a few items ahead.
+
+    waits: the function waits for something remote. It reads far ahead, so that one slow item does not idle
+        the other threads, and after an error it is for the caller to stop what is still running.
+    """
     workers = worker_count(workers)
     if workers == 1:
         yield from map(function, items)
         return
-    pool = ThreadPoolExecutor(workers)
+    pool, ahead = ThreadPoolExecutor(workers), workers * (_AHEAD_WHILE_WAITING if waits else _AHEAD)
     pending: deque[Future[_Result]] = deque()
     try:
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > 2 * workers:
+            while len(pending) > ahead or (waits and pending and pending[0].done()):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=not waits, cancel_futures=True)
 
 
 def map_batches(

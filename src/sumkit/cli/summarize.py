@@ -1,10 +1,13 @@
 """`sumkit summarize`."""
 
+import os
+import sys
+from collections.abc import Mapping
+from contextlib import ExitStack
 from typing import Any
 
-import sumkit
 from sumkit.cli import documents
-from sumkit.cli.command import JsonOptions, Settings, command
+from sumkit.cli.command import JsonOptions, Settings, command, print_json, print_text
 from sumkit.summarizing.options import SummarizeDatasetOptions
 
 _STOPS = {
@@ -22,7 +25,36 @@ _REPAIRS = {
 @command("summarize", SummarizeDatasetOptions)
 def summarize_command(settings: Settings, printing: JsonOptions) -> None:
     """Summarize a whole document at the length asked, with each sentence's source."""
-    documents.run(sumkit.summarize_dataset, settings, printing.as_json, ending="\n", describe=_describe)
+    from sumkit.summarizing.dataset import summarizing
+
+    outcomes = []
+    with ExitStack() as stack:  # Paid answers are kept until the summary is printed.
+
+        def summarize(**keywords: Any) -> Any:
+            outcomes.append(stack.enter_context(summarizing(SummarizeDatasetOptions(**keywords))))
+            return outcomes[0]
+
+        if settings.get("dry_run"):
+            _print_estimate(summarize(**settings | {"output": os.devnull}), printing.as_json)
+        else:
+            documents.run(summarize, settings, printing.as_json, ending="\n", describe=_describe)
+    if outcomes[0].failed:
+        sys.exit(4)
+
+
+def _print_estimate(outcome: Any, as_json: bool) -> None:
+    if as_json:
+        print_json(outcome.to_dict(), indent=None)
+    else:
+        print_text(f"{_cost(outcome.usage, 'Would send about')} Nothing was sent.\n")
+
+
+def _cost(usage: Mapping[str, int], verb: str) -> str:
+    requests, sent, saved = usage["requests"], usage["tokens_sent"], usage["tokens_saved"]
+    line = f"{verb} {sent:,} tokens in {requests:,} request{'s' * (requests != 1)}"
+    line += f" and received {usage['tokens_received']:,}." if usage["tokens_received"] else "."
+    line += f" Filtering saves about {saved:,}." if saved else ""
+    return line + (f" Answers kept from an earlier run: {usage['reused']:,}." if usage["reused"] else "")
 
 
 def _describe(outcome: Any) -> str:
@@ -40,4 +72,8 @@ def _describe(outcome: Any) -> str:
         lines.append(f"Sentences that failed the check: {', '.join(said)}.")
     for sentence in summary.sentences if summary else ():
         lines += [f"Unsupported ({sentence.reason}): {sentence.text}"] * (not sentence.supported)
+    if outcome.usage:
+        lines.append(_cost(outcome.usage, "Sent"))
+    if outcome.failed:
+        lines.append(f"Documents that failed, and have no summary: {len(outcome.failed):,}.")
     return "\n".join(lines)

@@ -45,6 +45,7 @@ class Worker(NamedTuple):
     can_use_gpu: bool = False
     batch_rows: int = FILTER_BATCH_ROWS
     batch_bytes: int = FILTER_BATCH_BYTES
+    waiting_threads: int | None = None  # The rows in hand at once, if they wait for a service.
     note: str | None = None  # Tells the user of a default that they may not expect.
 
 
@@ -103,6 +104,16 @@ class Outcome:
     def stop_reasons(self) -> Counter[str]:
         return self.counted("stop_reason")
 
+    @property
+    def failed(self) -> list[str]:
+        """Each row on which a service or a function failed, with the reason. Its result is null."""
+        return list(self.counted("failed"))
+
+    @property
+    def usage(self) -> Counter[str]:
+        """The requests and tokens of a service or a function, by the names of `Summary.usage`."""
+        return self.counted("usage")
+
     def counted(self, kind: str) -> Counter[str]:
         """The counts that are named "KIND:VALUE", by value."""
         names = (name.partition(":") for name in self.counts)
@@ -120,4 +131,5 @@ class Outcome:
             "sentences": "sentences",
         }
         counted = {name: self.counted(kind) for name, kind in kinds.items()} if self.stop_reasons else {}
-        return {name: getattr(self, name) for name in names} | counted
+        calls = {"usage": self.usage, "failed": self.failed} if self.usage else {}
+        return {name: getattr(self, name) for name in names} | counted | calls

@@ -16,7 +16,7 @@ from sumkit.datasets.dataset import Dataset, Documents
 from sumkit.datasets.options import RowOptions
 from sumkit.datasets.sources import open_dataset
 from sumkit.datasets.writers import open_json_writer, open_writer
-from sumkit.errors import InputError
+from sumkit.errors import DocumentError, InputError
 from sumkit.filtering.inputs import MOST_CHARACTERS
 from sumkit.filtering.options import JobOptions, Patterns
 from sumkit.filtering.outcome import Outcome, Task
@@ -41,6 +41,7 @@ class RowsJob:
     made_with: list[Any]  # Only for the fingerprint: what changes when a model or filter does.
     holds_the_gil: bool
     can_use_gpu: bool
+    waiting_threads: int | None
 
     def build(self) -> Callable[[pa.RecordBatch, int], Done]:
         worker = self.task.load(self.query)
@@ -50,6 +51,9 @@ class RowsJob:
             queries = texts(batch, self.query_column) if self.query_column else [self.query] * len(documents)
             try:
                 results = worker.each(documents, queries, self.keep)
+            except DocumentError as error:  # Only a worker that takes a row at a time raises this.
+                failure = Counter({f"failed:{self._name_row(batch, start)}: {error}": 1, **error.counts})
+                return [[None]] * (1 + len(self.details)), failure
             except InputError as error:
                 if batch.num_rows == 1:
                     raise InputError(f"{self._name_row(batch, start)}: {error}") from error
@@ -95,6 +99,7 @@ def run_on_rows(task: Task, options: JobOptions) -> Outcome:
         made_with=[worker.signature(), *map(state_of, worker.files)],
         holds_the_gil=worker.holds_the_gil,
         can_use_gpu=worker.can_use_gpu,
+        waiting_threads=worker.waiting_threads,
     )
     schema = pa.schema([*dataset.schema, *added.items()], dataset.schema.metadata)
     outcome = Outcome(signature=worker.signature())
@@ -108,7 +113,9 @@ def run_on_rows(task: Task, options: JobOptions) -> Outcome:
             arrays = [to_array(*pair)[0] for pair in zip(values, added.values(), strict=True)]
             write(pa.record_batch([*batch.columns, *arrays], schema=schema))
             outcome.counts.update(counts)
-        if dataset.skipped and not outcome.rows:
+            for failure in Outcome(counts=counts).failed:
+                logging.getLogger("sumkit").warning("Failed: %s", failure)
+        if dataset.skipped and not outcome.rows and not outcome.failed:
             raise InputError(
                 f"Nothing in {dataset.name} could be read. The first fault: {dataset.skipped[0]}"
             )
@@ -184,7 +191,8 @@ def _open_output(
 
 
 def _named_results(batch: pa.RecordBatch, column: str) -> Iterator[tuple[str, str]]:
-    return zip(batch["id"].to_pylist(), batch[column].to_pylist(), strict=True)
+    results = zip(batch["id"].to_pylist(), batch[column].to_pylist(), strict=True)
+    return ((name, text) for name, text in results if text is not None)
 
 
 def _under_names(stream: IO[bytes], column: str) -> Write:

@@ -11,9 +11,10 @@ Work = Callable[[pa.RecordBatch, int], Any]
 class Job(Protocol):
     """A frozen, picklable dataclass of settings. They are also its fingerprint for resuming.
 
-    Two optional attributes say where it runs best. Both are false if absent.
+    Optional attributes say where it runs best. Each is false if absent.
 
     holds_the_gil: it is mostly Python, so a large one gets processes instead of threads.
+    waiting_threads: it mostly waits for something remote, so it gets this many threads whatever the cores.
     can_use_gpu: its settings would put a model on a GPU. On Ray it then gets a worker for each GPU, provided
         that torch can use them. Every other job gets a worker for each CPU.
     """

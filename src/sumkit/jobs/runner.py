@@ -64,6 +64,9 @@ class Runner:
         def run(item: Item) -> tuple[Item, Any]:
             return item, item.result or work(item.rows, item.start)
 
+        if threads := getattr(job, "waiting_threads", None):
+            yield from map_in_order(run, items, threads, waits=True)
+            return
         # A pool's own worker may start no processes.
         may_spawn = workers > 1 and not multiprocessing.current_process().daemon
         if getattr(job, "holds_the_gil", False) and may_spawn and fingerprint(job):

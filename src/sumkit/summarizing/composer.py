@@ -1,5 +1,6 @@
 """From documents to summaries with one backend: plan each, have all the passages written, and finish each."""
 
+import copy
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -46,6 +47,14 @@ class Composer:
         choice = options.only(ScorerOptions, scorer=scorer.for_extracts() if is_summary_itself else scorer)
         self.fitter = InputFitter(backend, choice, options.budget, options.threads)
         self.signature = _signature(backend, options, checker)
+
+    def with_backend(self, backend: Backend) -> "Composer":
+        """The same, around a copy of its backend."""
+        composer = copy.copy(self)
+        composer.backend, composer._drafter = backend, replace(self._drafter, backend=backend)
+        composer.fitter = copy.copy(self.fitter)
+        composer.fitter.window = backend
+        return composer
 
     def compose(self, requests: Sequence[Request], keep: Patterns) -> list[Summary]:
         plans = {row: plan for row, request in enumerate(requests) if (plan := self._plan(request, keep))}

@@ -6,6 +6,7 @@ from typing import Any
 from sumkit.filtering.options import CHOOSING, Budget, JobOptions, ScorerOptions, parse_budget
 from sumkit.models.options import DecodingOptions, Runtime
 from sumkit.options import Options, PathLike, option, options
+from sumkit.summarizing.backends.options import ServiceOptions
 from sumkit.text.options import TokenizerOptions
 
 DEFAULT_MODEL = "facebook/bart-large-cnn"
@@ -18,7 +19,7 @@ class _CommonOptions(Options):
         default=None,
         kw_only=False,
         if_unset=f"{DEFAULT_MODEL} where it writes well, and otherwise the extract",
-        help="A hub name, a model's folder, or extractive for no model at all. In Python also a function.",
+        help="A hub name, a folder, the name at an `endpoint`, or extractive. In Python also a function.",
     )
     length: int | None = option(
         default=None,
@@ -59,7 +60,14 @@ class _CommonOptions(Options):
 
 
 @options()
-class SummarizerOptions(Runtime, DecodingOptions, TokenizerOptions, ScorerOptions, _CommonOptions):
+class SummarizerOptions(
+    Runtime, DecodingOptions, TokenizerOptions, ScorerOptions, ServiceOptions, _CommonOptions
+):
+    @property
+    def calls_its_model(self) -> bool:
+        """Whether the model is a service or a function."""
+        return self.endpoint is not None or callable(self.model)
+
     @property
     def states_one_call(self) -> bool:
         """Whether the settings describe one call of a model, as the papers' methods do, and no length."""

@@ -1,8 +1,10 @@
 """`Summarizer`: a summary of a whole document, at the length asked, with the source of each sentence."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 from sumkit.checking.checker import Checker
 from sumkit.checking.index import Source
@@ -16,10 +18,12 @@ from sumkit.filtering.options import Patterns, parse_patterns
 from sumkit.filtering.selection import Selection
 from sumkit.options import documented
 from sumkit.parallel import map_batches
+from sumkit.summarizing.backends.called import CalledBackend
 from sumkit.summarizing.backends.extract import ExtractBackend
-from sumkit.summarizing.backends.opening import open_backend
+from sumkit.summarizing.backends.opening import check_service_options, open_backend
 from sumkit.summarizing.composer import Composer
 from sumkit.summarizing.default_model import has_models, reason_to_extract
+from sumkit.summarizing.dispatch import Dispatcher
 from sumkit.summarizing.options import SummarizerOptions
 from sumkit.summarizing.request import Request, request_for
 from sumkit.summarizing.summary import Summary
@@ -38,10 +42,12 @@ class Summarizer(SummarizerOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         open_scorer(self.scorer or "coverage")  # A wrong one is reported before any model is downloaded.
+        check_service_options(self)
+        self.dispatcher: Dispatcher | None = None  # A job sets one, which all its documents share.
         check_model = self.check_model or (DEFAULT_CHECK_MODEL if self.check else LEXICAL)
         self._checker = Checker(check_model, language=self.language, device=self.device, threads=self.threads)
         # The default model is opened by the first document that needs it, and a named one at once.
-        self._may_extract = self.model is None and not self.raw
+        self._may_extract = self.model is None and self.endpoint is None and not self.raw
         if not self._may_extract:
             self.check_query(None)
 
@@ -74,7 +80,9 @@ class Summarizer(SummarizerOptions):
         def summarize(rows: slice) -> list[Summary]:
             return self._summarize(documents[rows], queries[rows], patterns)
 
-        batches = map_batches(summarize, list(map(len, documents)), 1, _BATCH_CHARACTERS)
+        # A service or a function takes them in one stream, with no pause between batches.
+        sizes = [] if self.calls_its_model else list(map(len, documents))
+        batches = map_batches(summarize, sizes, 1, _BATCH_CHARACTERS) if sizes else [summarize(slice(None))]
         return [summary for batch in batches for summary in batch]
 
     def summarize_across(
@@ -103,16 +111,30 @@ class Summarizer(SummarizerOptions):
         composer.fitter.filter.check_queries([] if composer.backend.reads_query else [query])
         composer.backend.room(query)
 
+    @contextmanager
+    def open_dispatcher(self) -> Iterator[Dispatcher]:
+        """One run of a service or a function. Its answers stay on disk unless the block ends well."""
+        backend = cast(CalledBackend, self._writer.backend)
+        with backend.open_calls() as calls:
+            yield Dispatcher(self._compose, self._writer, backend, calls)
+
     def _summarize(
         self, sources: Iterable[Source], queries: list[str | None], keep: Patterns
+    ) -> list[Summary]:
+        if not self.calls_its_model:
+            return self._compose(sources, queries, keep, None)
+        with nullcontext(self.dispatcher) if self.dispatcher else self.open_dispatcher() as dispatcher:
+            return dispatcher.many(zip(sources, queries, strict=True), keep)
+
+    def _compose(
+        self, sources: Iterable[Source], queries: list[str | None], keep: Patterns, writer: Composer | None
     ) -> list[Summary]:
         requests = [request_for(*pair, keep, self) for pair in zip(sources, queries, strict=True)]
         reasons = [reason_to_extract(request, self) if self._may_extract else None for request in requests]
         summaries: dict[int, Summary] = {}
         if rows := [row for row, reason in enumerate(reasons) if reason is None]:
-            summaries = dict(
-                zip(rows, self._writer.compose([requests[row] for row in rows], keep), strict=True)
-            )
+            written = (writer or self._writer).compose([requests[row] for row in rows], keep)
+            summaries = dict(zip(rows, written, strict=True))
         for row, summary in summaries.items():
             if summary.removed and not summary.sentences:
                 reasons[row] = _NOTHING_STOOD

@@ -7,9 +7,10 @@ from typing import Any, Literal
 from sumkit.checking.index import Source
 from sumkit.checking.sentences import CheckedSentence
 from sumkit.filtering.selection import Selection
+from sumkit.summarizing.backends.usage import Usage
 from sumkit.summarizing.citations import with_sources
 
-StopReason = Literal["finished", "length", "short", "empty"]
+StopReason = Literal["finished", "length", "short", "empty", "dry-run"]
 
 
 @dataclass(frozen=True)
@@ -19,12 +20,14 @@ class Summary:
     sentences: each with its place in `text`, its sources and its verdict, as `check` gives them.
     selection: what the model read of the document.
     stop_reason: "finished" when the model ended it; "length" when a limit cut it back to a whole sentence;
-        "short" when the document was too short to summarize and stands as it is; "empty" when it had no text.
+        "short" when the document was too short to summarize and stands as it is; "empty" when it had no text;
+        "dry-run" when nothing was sent.
     method: what wrote it: "extractive", "encoder-decoder", "chat", "service", "function", "bertsum",
         or "none" for an empty document.
     notes: what a reader should know, such as a length that was not reached.
     replaced, retried, removed: how many of the model's sentences gave way to their source, were asked for
         again, and were left out.
+    usage: the requests and tokens that it took, with a service or a function.
     """
 
     text: str
@@ -39,6 +42,7 @@ class Summary:
     replaced: int = 0
     retried: int = 0
     removed: int = 0
+    usage: Usage | None = None
 
     @property
     def document(self) -> str:
@@ -59,6 +63,7 @@ class Summary:
         )
         counts.update(f"note:{note}" for note in self.notes)
         counts.update({f"sentences:{name}": count for name, count in self._repairs().items()})
+        counts.update(self.usage.counts() if self.usage else {})
         return counts
 
     def to_dict(self) -> dict[str, Any]:
@@ -67,6 +72,7 @@ class Summary:
             "notes": list(self.notes),
             **self._repairs(),
             "sentences": [sentence.to_dict() for sentence in self.sentences],
+            "usage": self.usage and self.usage.to_dict(),
             "signature": self.signature,
             "selection": self.selection.to_dict(),
         }

@@ -9,10 +9,13 @@ from sumkit.summarizing.backends.backend import Backend
 from sumkit.summarizing.backends.extract import ExtractBackend
 from sumkit.summarizing.backends.function import FunctionBackend
 from sumkit.summarizing.backends.model import ModelBackend
+from sumkit.summarizing.backends.options import ServiceOptions
+from sumkit.summarizing.backends.service import ServiceBackend
 from sumkit.summarizing.options import DEFAULT_MODEL, EXTRACTIVE, SummarizerOptions
 
 _GENERATING = {*DecodingOptions().values(), "prompt", "engine"}
 _NEURAL = {*_GENERATING, "precision", "sentences"}
+_SENT_TO_A_SERVICE = {"prompt", "max_new_tokens", "temperature", "top_p"}
 
 
 class Opened(NamedTuple):
@@ -23,15 +26,15 @@ class Opened(NamedTuple):
 
 
 def open_backend(options: SummarizerOptions) -> Opened:
+    if options.endpoint is not None:
+        return Opened(_open_service(options), options)
     model = DEFAULT_MODEL if options.model is None else options.model
     if isinstance(model, Backend):
         _refuse(options, _NEURAL | {"tokenizer"})
         return Opened(model, options)
     if callable(model):
-        _refuse(options, _NEURAL | {"style"})
-        # Without a budget nothing is counted, so no tokenizer is downloaded.
-        tokenizer = "words" if options.tokenizer is None and not options.budget else options.tokenizer
-        return Opened(FunctionBackend(model, tokenizer), options)
+        _refuse(options, _NEURAL | {"style", "api_key", "api_key_env"})
+        return Opened(FunctionBackend(model, options), options)
     if model == EXTRACTIVE:
         _refuse(options, _NEURAL)
         return Opened(ExtractBackend(options), options)
@@ -47,6 +50,21 @@ def open_backend(options: SummarizerOptions) -> Opened:
         return Opened(BertSumBackend(checkpoint, runtime, options.sentences, options.language), options)
     _refuse(options, {"sentences"})
     return Opened(ModelBackend(checkpoint, options), options)
+
+
+def check_service_options(options: SummarizerOptions) -> None:
+    """These need no model to be opened, and a dry run that was ignored would do the real work."""
+    if not options.calls_its_model and (names := list(options.changed(ServiceOptions))):
+        raise InputError(
+            f"`{names[0]}` is for a service or a function. Name a service with `endpoint`, or leave it out."
+        )
+
+
+def _open_service(options: SummarizerOptions) -> Backend:
+    if not isinstance(options.model, str) or not options.model.strip():
+        raise InputError("`endpoint` needs `model` too: the name under which the service knows it.")
+    _refuse(options, (_NEURAL | {"batch_size", "model_name"}) - _SENT_TO_A_SERVICE)
+    return ServiceBackend(options)
 
 
 def _as_trained(options: SummarizerOptions, checkpoint: Checkpoint) -> SummarizerOptions:
