@@ -22,13 +22,15 @@ WINDOW = 512
 def endpoint(tmp_path_factory):
     for module in ("openai", "torch", "transformers", "fastapi", "uvicorn"):
         pytest.importorskip(module)
-    Checkpoint(MODEL).load_torch()  # It is downloaded here, so that the server needs no network.
+    Checkpoint(MODEL)  # It is downloaded here, so that the server needs no network.
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     log = tmp_path_factory.mktemp("server") / "log"
-    command = [sys.executable, "-m", "transformers.cli.transformers", "serve", MODEL, "--host", "127.0.0.1"]
+    # Its usual entry point would look online for a newer version.
+    command = [sys.executable, "-c", "from transformers.cli.transformers import app; app()"]
+    command += ["serve", MODEL, "--host", "127.0.0.1"]
     command += ["--port", str(port), "--device", "cpu", "--dtype", "float32", "--max-model-len", str(WINDOW)]
-    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_UPDATE_CHECK": "1"}
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
     with (
         log.open("wb") as output,
         subprocess.Popen(command, env=os.environ | offline, stdout=output, stderr=output) as server,
