@@ -189,7 +189,7 @@ def test_rejected_settings_are_renamed_or_left_out(serve, caplog):
     [
         error(400, "This model's maximum context length is 700 tokens.", code="context_length_exceeded"),
         error(500, "the request exceeds the available context size", n_ctx=700),
-        error(400, "prompt is too long"),
+        error(400, "The input token count (2500) exceeds the maximum number of tokens allowed (700)."),
         (413, "Too large", {}),
     ],
 )

@@ -23,12 +23,14 @@ _PASSING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY
 
 # Only the status is standard. These are the words and codes that the servers use.
 _TOO_LONG = re.compile(
-    r"context[ _](?:length|size|window)|max(?:imum)?[ _]model[ _]len|(?:prompt|input) is too long"
-    r"|exceeds the maximum number of tokens|too many (?:input )?tokens|max_new_tokens` must be",
+    r"context[ _](?:length|size|window)|max(?:imum)?[ _-]model[ _-]len|(?:prompt|input) is too long"
+    r"|too many (?:input )?tokens"
+    r"|\b(?:prompt|inputs?)\b.{0,60}\btokens?\b.{0,60}(?:exceed|at most|must be <)",
     re.IGNORECASE,
 )
 _STATED_WINDOW = re.compile(
-    r"(?:n_ctx\W+|context (?:length|size|window) (?:is |of )?(?:only )?\(?|max_model_len\W+)(\d{3,})"
+    r"(?:n_ctx\W+|context (?:length|size|window) (?:is |of )?(?:only )?\(?"
+    r"|max_model_len\W+|takes at most )(\d{3,})"
 )
 _FILTERED = re.compile(r"content[ _](?:filter|policy|management)|moderation|flagged", re.IGNORECASE)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.IGNORECASE)

@@ -39,7 +39,7 @@ _CONTROL_TOKEN = re.compile(
 
 
 class ServiceBackend(CalledBackend):
-    method, repair = "service", "retry"
+    method = "service"
     reads_query = takes_length = stays_within_document = True
 
     def __init__(self, options: SummarizerOptions) -> None:
