@@ -53,7 +53,7 @@ class Checker(CheckerOptions):
         self, documents: Sequence[Source], summaries: Sequence[str]
     ) -> Iterator[tuple[int, list[CheckedSentence]]]:
         """Each summary's position and sentences. Those of one document come together."""
-        documents, summaries = _checked_inputs(documents, summaries)
+        documents, summaries = checked_inputs(documents, summaries)
         for group in self._groups(documents):
             rows, indexes = zip(*group, strict=True)
             yield from zip(rows, self.check_indexed(indexes, [summaries[row] for row in rows]), strict=True)
@@ -149,7 +149,7 @@ def _identity(document: Source) -> Hashable:
     return document if type(document) is str else id(document)
 
 
-def _checked_inputs(documents: Any, summaries: Any) -> tuple[list[Source], list[str]]:
+def checked_inputs(documents: Any, summaries: Any) -> tuple[list[Source], list[str]]:
     several: dict[int, Source] = {}
     if isinstance(documents, list | tuple):
         if not documents and isinstance(summaries, list | tuple) and not summaries:

@@ -14,6 +14,7 @@ from sumkit.documents.paths import DOCUMENT_SUFFIXES, files_in, is_single_docume
 from sumkit.documents.reading import document_name, read_document
 from sumkit.errors import InputError
 from sumkit.options import PathLike
+from sumkit.outputs import check_outputs
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,23 @@ class CheckedSummary:
             "signature": self.signature,
         }
 
+    def to_html(self, title: str = "Checked summary") -> str:
+        from sumkit.checking.page import checked_page
+
+        facts = [(f"{self.support:.2f}", "support, which is evidence and no proof")]
+        return checked_page(
+            self.document, self.summary, self.sentences, facts, title=title, signature=self.signature
+        )
+
 
 def check_files(
-    documents: Sequence[PathLike], summary: PathLike, checker: Checker, whole_page: bool = False
+    documents: Sequence[PathLike],
+    summary: PathLike,
+    checker: Checker,
+    whole_page: bool = False,
+    outputs: Sequence[PathLike] = (),
 ) -> CheckedSummary:
-    """A folder among `documents` stands for the documents in it."""
+    """A folder among `documents` stands for the documents in it. None of `outputs` may be an input."""
     paths = [path for given in documents for path in _documents_in(given, summary)]
     for path in (*paths, summary):
         if not is_single_document(path):
@@ -55,6 +68,7 @@ def check_files(
             )
     if [*paths, summary].count("-") > 1:
         raise InputError("Standard input can be read only once. Give - for one text, and files for the rest.")
+    check_outputs(outputs, [*paths, summary])
     texts = {replace_surrogates(document_name(path))[0]: read_document(path, whole_page) for path in paths}
     document, text = texts if len(texts) > 1 else next(iter(texts.values())), read_document(summary)
     [sentences] = checker.check_many([document], [text])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sumkit.checking.index import Source
 from sumkit.checking.sentences import CheckedSentence, SourceSpan
+from sumkit.documents.text import place_in
 from sumkit.reports.tables import one_line
 
 _INDENT = " " * 7
@@ -43,14 +44,5 @@ def sentence_lines(
 
 
 def place_of(source: SourceSpan, text: str) -> str:
-    """Such as "report.pdf, page 3" or "12:05, Ana". A text without pages or times has line numbers."""
-    if source.page is not None:
-        place = f"page {source.page}"
-    elif source.time is not None:
-        minutes, seconds = divmod(int(source.time), 60)
-        place = (
-            f"{minutes}:{seconds:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-        )
-    else:
-        place = "line " + str(text.count("\n", 0, source.start) + 1)
-    return ", ".join(part for part in (source.name, place, source.speaker) if part)
+    """Such as "report.pdf, page 3" or "12:05, Ana"."""
+    return ", ".join(filter(None, [source.name, place_in(text, source.start), source.speaker]))

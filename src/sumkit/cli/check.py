@@ -10,7 +10,7 @@ import sumkit
 from sumkit.checking.options import CheckDatasetOptions, CheckerOptions
 from sumkit.cli.command import JsonOptions, Settings, command, print_json, print_text
 from sumkit.errors import InputError
-from sumkit.options import declarations, option, options
+from sumkit.options import PathLike, declarations, option, options
 
 if TYPE_CHECKING:
     from sumkit.checking.dataset import DatasetCheck
@@ -24,6 +24,9 @@ class CheckPrinting(JsonOptions):
     strict: bool = option(
         default=False, help=f"Exit with status {UNSUPPORTED_STATUS} if any sentence is unsupported."
     )
+    html: PathLike | None = option(
+        default=None, metavar="FILE", help="Write a page that shows the summary beside its sources."
+    )
 
 
 @command("check", CheckDatasetOptions, CheckPrinting)
@@ -36,8 +39,10 @@ def check_command(settings: Settings, printing: CheckPrinting) -> None:
     """
     result: CheckedSummary | DatasetCheck
     if isinstance(settings["data"], list):
-        result = _check_files(settings)
+        result = _check_files(settings, printing.html)
         report = _describe_summary(result)
+    elif printing.html is not None:
+        raise InputError("`html` shows one summary. Give one or more documents and then their summary.")
     else:
         result = _check_dataset(settings)
         report = _describe_dataset(result)
@@ -50,7 +55,7 @@ def check_command(settings: Settings, printing: CheckPrinting) -> None:
         sys.exit(UNSUPPORTED_STATUS)
 
 
-def _check_files(settings: Settings) -> "CheckedSummary":
+def _check_files(settings: Settings, html: PathLike | None) -> "CheckedSummary":
     from sumkit.checking.checker import Checker
     from sumkit.checking.files import check_files
 
@@ -61,7 +66,17 @@ def _check_files(settings: Settings) -> "CheckedSummary":
             f"`{for_datasets[0]}` is for a dataset, but these are documents and a summary. Leave it out; "
             "`as_json=True` prints the result for a program."
         )
-    return check_files(documents, summary, Checker(**settings, threads=threads), whole_page)
+    checker = Checker(**settings, threads=threads)
+    result = check_files(documents, summary, checker, whole_page, [] if html is None else [html])
+    if html is not None:
+        from sumkit.documents.reading import document_name
+        from sumkit.outputs import write_text
+        from sumkit.reports.page import data_name
+
+        name, *others = (data_name(document_name(path)) for path in (summary, *documents))
+        against = others[0] if len(others) == 1 else "its documents"
+        write_text(html, result.to_html(f"{name}, checked against {against}"))
+    return result
 
 
 def _check_dataset(settings: Settings) -> "DatasetCheck":

@@ -32,7 +32,9 @@ def run(
 
 
 def share_of(outcome: Any) -> str:
-    return "under 1%" if 0 < outcome.kept_share < 0.01 else f"{outcome.kept_share:.0%}"
+    from sumkit.filtering.outcome import kept_percent
+
+    return kept_percent(outcome.counts)
 
 
 def rows_of(outcome: Any) -> str:

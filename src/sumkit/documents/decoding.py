@@ -23,7 +23,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def replace_surrogates(text: str) -> tuple[str, int]:
     """Swap halves of characters, which UTF-8 cannot hold, for U+FFFD. Also returns how many there were."""
-    return (text, 0) if text.isascii() else _SURROGATE.subn("\ufffd", text)
+    mended, count = (text, 0) if text.isascii() else _SURROGATE.subn("\ufffd", text)
+    return mended if count else text, count  # An unchanged text keeps its pages and times.
 
 
 def _encoding_of(data: bytes, name: object) -> str:

@@ -38,5 +38,17 @@ class DocumentText(str):
         return _value_at(self.times, offset)
 
 
+def place_in(text: str, offset: int) -> str:
+    """Such as "page 3" or "12:05". A text without pages or times has line numbers."""
+    if isinstance(text, DocumentText):
+        if (page := text.page_at(offset)) is not None:
+            return f"page {page}"
+        if (time := text.time_at(offset)) is not None:
+            minutes, seconds = divmod(int(time), 60)
+            hours, minutes = divmod(minutes, 60)
+            return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+    return "line " + str(text.count("\n", 0, offset) + 1)
+
+
 def _value_at(starts: Sequence[tuple[int, _Value]], offset: int) -> _Value | None:
     return starts[max(bisect_right(starts, offset, key=itemgetter(0)) - 1, 0)][1] if starts else None

@@ -78,7 +78,9 @@ def _one_result(
     elif options.path is not None:
         write_text(options.path, task.text(result) + task.ending)
     if options.html is not None:
-        write_text(options.html, result.to_html(name))
+        from sumkit.reports.page import data_name
+
+        write_text(options.html, result.to_html(data_name(name)))
     return outcome
 
 

@@ -97,8 +97,7 @@ class Outcome:
     @property
     def kept_share(self) -> float:
         """The size of the filtered text, as a share of the input's characters."""
-        characters = self.counts["characters"]
-        return min(1.0, self.counts["kept_characters"] / characters) if characters else 1.0
+        return _kept_share(self.counts)
 
     @property
     def stop_reasons(self) -> Counter[str]:
@@ -133,3 +132,13 @@ class Outcome:
         counted = {name: self.counted(kind) for name, kind in kinds.items()} if self.stop_reasons else {}
         calls = {"usage": self.usage, "failed": self.failed} if self.usage else {}
         return {name: getattr(self, name) for name in names} | counted | calls
+
+
+def kept_percent(counts: Counter[str]) -> str:
+    """The share kept, as the terminal and the page give it."""
+    share = _kept_share(counts)
+    return "under 1%" if 0 < share < 0.01 else f"{share:.0%}"
+
+
+def _kept_share(counts: Counter[str]) -> float:
+    return min(1.0, counts["kept_characters"] / counts["characters"]) if counts["characters"] else 1.0

@@ -1,33 +1,35 @@
-"""The page of `filter --html` and `summarize --html`: what was kept of a document, and what came of it."""
+"""The page of `filter --html`: the kept text, with each sentence linked to its place in the document."""
 
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
-from sumkit.reports.highlight import Highlight, highlight
-from sumkit.reports.page import render_page
-
-_STRIP_CELLS = 400
+from sumkit.documents.text import place_in
+from sumkit.reports.sourced import Citation, SourcedText, Statement, sourced_page
 
 
-def selection_page(selection: Any, summary: str | None = None, title: str = "Kept sentences") -> str:
-    """The document with its kept sentences highlighted, beside the summary or else the filtered text."""
-    kept = [sentence for sentence in selection.sentences if sentence.kept]
-    marks = [Highlight(s.start, s.end, "kept", note=f"Score {s.score:.3g}") for s in kept]
-    characters = sum(sentence.end - sentence.start for sentence in selection.sentences)
-    share = sum(sentence.end - sentence.start for sentence in kept) / characters if characters else 0
-    facts = [
-        (f"{len(kept):,} of {len(selection.sentences):,}", "sentences kept"),
-        ("under 1%" if 0 < share < 0.01 else f"{share:.0%}", "of the text"),
-        (f"{selection.tokens:,} of {selection.budget:,}", "tokens of the budget used"),
-    ]
-    scale = _STRIP_CELLS / max(len(selection.document), 1)
-    strip = {cell for s in kept for cell in range(int(s.start * scale), int(s.end * scale) + 1)}
-    return render_page(
-        "filtering/page.html",
-        title=title,
-        facts=facts,
-        strip=sorted(strip),
-        strip_cells=_STRIP_CELLS,
-        document=highlight(selection.document, marks),
-        filtered=selection.text,
-        summary=summary,
-    )
+class Kept(NamedTuple):
+    document: Any  # its name
+    start: int
+    end: int
+    score: float
+
+
+def selection_page(text: str, documents: Mapping[Any, str], kept: Iterable[Kept], **details: Any) -> str:
+    """`details` go to `sourced_page`."""
+    statements = list(_statements(text, documents, kept))
+    # A caption closes each run from one page or time. Line numbers would only break up the text.
+    places = [(cited.document, cited.place) for statement in statements for cited in statement.citations]
+    for index, (name, place) in enumerate(places):
+        if not place.startswith("line") and places[index + 1 : index + 2] != [(name, place)]:
+            statements[index] = statements[index]._replace(captioned=True)
+    return sourced_page(SourcedText("Filtered text", text, statements, documents), **details)
+
+
+def _statements(text: str, documents: Mapping[Any, str], kept: Iterable[Kept]) -> Iterator[Statement]:
+    """Sentences are kept verbatim and in order, so each is found in `text` after the one before."""
+    position = 0
+    for name, start, end, score in kept:
+        first = text.index(documents[name][start:end], position)
+        position = first + end - start
+        citation = Citation(name, start, end, place_in(documents[name], start))
+        yield Statement(first, position, [citation], f"Score {score:.3g}", captioned=False)

@@ -99,10 +99,19 @@ class Selection:
             kept_characters=len(self.text),
         )
 
-    def to_html(self, title: str = "Kept sentences", summary: str | None = None) -> str:
-        from sumkit.filtering.page import selection_page
+    def to_html(self, title: str = "Kept sentences") -> str:
+        from sumkit.filtering.outcome import kept_percent
+        from sumkit.filtering.page import Kept, selection_page
 
-        return selection_page(self, summary, title)
+        kept = [Kept(None, s.start, s.end, s.score) for s in self.sentences if s.kept]
+        facts = [
+            (f"{len(kept):,} of {len(self.sentences):,}", "sentences kept"),
+            (kept_percent(self.counts()), "of the text"),
+            (f"{self.tokens:,} of {self.budget:,}", "tokens"),
+        ]
+        return selection_page(
+            self.text, {None: self.document}, kept, title=title, facts=facts, signature=self.signature
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         """What is worked out on first use is worked out now, since a tokenizer may not pickle."""

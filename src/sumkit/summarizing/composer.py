@@ -156,6 +156,7 @@ class Composer:
             written.replaced,
             written.retried,
             written.removed,
+            query=request.query,
         )
 
 

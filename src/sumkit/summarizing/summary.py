@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from sumkit.checking.index import Source
 from sumkit.checking.sentences import CheckedSentence
+from sumkit.filtering.outcome import kept_percent
 from sumkit.filtering.selection import Selection
 from sumkit.summarizing.backends.usage import Usage
 from sumkit.summarizing.citations import with_sources
@@ -43,6 +44,7 @@ class Summary:
     retried: int = 0
     removed: int = 0
     usage: Usage | None = None
+    query: str | None = None
 
     @property
     def document(self) -> str:
@@ -78,7 +80,27 @@ class Summary:
         }
 
     def to_html(self, title: str = "Summary") -> str:
-        return self.selection.to_html(title, self.text)
+        from sumkit.checking.page import checked_page
+
+        repairs = {"replaced by their source": self.replaced, "asked for again": self.retried}
+        repairs["left out"] = self.removed
+        facts = [
+            (f"{self.words:,}", f"words ({self.method})"),
+            (kept_percent(self.selection.counts()), "of the text used"),
+            *((f"{count:,}", happened) for happened, count in repairs.items() if count),
+        ]
+        is_written = self.method not in ("extractive", "none")
+        return checked_page(
+            self.source,
+            self.text,
+            self.sentences,
+            facts,
+            title=title,
+            signature=self.signature,
+            query=self.query,
+            notes=[*self.notes, *["It was cut at a length limit."] * (self.stop_reason == "length")],
+            appendices=[("What the model read", self.selection.text)] * is_written,
+        )
 
     def _repairs(self) -> dict[str, int]:
         return {name: getattr(self, name) for name in ("unsupported", "replaced", "retried", "removed")}
