@@ -134,3 +134,14 @@ def test_audit_flags_what_clean_can_drop():
     ]
     with pytest.raises(InputError, match="check=True"):
         sumkit.clean(ROWS, "kept.jsonl", drop="unsupported_sentence")
+
+
+def test_html_writes_a_page_and_never_over_an_input(tmp_path):
+    assert check(str(tmp_path / "notes"), "bad.txt", "--html", "a.html", "--strict").exit_code == 3
+    page = (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert ">9 million</mark>" in page and "story.txt, line 2" in page
+    assert tmp_path.name not in page
+    with pytest.raises(InputError, match="is an input"):
+        check("notes", "bad.txt", "--html", "notes/story.txt")
+    with pytest.raises(InputError, match="shows one summary"):
+        check("rows.jsonl", "--html", "a.html")

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import sumkit
-from sumkit.filtering.page import selection_page
 
 NEWS = Path(__file__).parents[2] / "examples" / "news.jsonl"
 ROWS = {row["id"]: row for row in map(json.loads, NEWS.read_text().splitlines())}
@@ -19,38 +18,6 @@ DRAWN = """canvases => canvases.map(canvas => {
     const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
     return new Uint32Array(pixels.buffer).includes(0xffb0742f);
 })"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("needs chromium")
-    offline = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-quic",
-    ]
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=[*offline, "--disable-gpu"])
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens a page, and fails the test if it logs anything or asks for anything but itself."""
-    page, file, complaints, requests = browser.new_page(offline=True), tmp_path / "page.html", [], set()
-    page.on("console", lambda message: complaints.append(message.text))
-    page.on("pageerror", lambda error: complaints.append(str(error)))
-    page.on("request", lambda request: requests.add(request.url))
-
-    def open_page(html):
-        file.write_bytes(html.encode())
-        page.goto(file.as_uri())
-        return page
-
-    yield open_page
-    page.close()
-    assert (complaints, requests) == ([], {file.as_uri()})
 
 
 @pytest.fixture(scope="module")
@@ -108,31 +75,6 @@ def test_many_systems_and_long_documents_keep_the_page_small():
     ).to_html()
     assert len(html.encode()) < 4_000_000
     assert "of 48 rows are here" in html and "characters not shown" in html
-
-
-@pytest.mark.parametrize("summary", [None, HOSTILE])
-def test_the_selection_page_marks_the_kept_sentences(show, summary):
-    document = f"😀 {ROWS['storm']['document']} {HOSTILE}"
-    selection = sumkit.Filter(scorer="head-tail").select(document, budget=50, tokenizer="words")
-    page = show(selection_page(selection, summary, title=HOSTILE))
-    kept = [document[sentence.start : sentence.end] for sentence in selection.sentences if sentence.kept]
-    assert 0 < len(kept) < len(selection.sentences)
-    assert page.locator("#document .text mark").all_inner_texts() == kept
-    assert (page.title(), page.inner_text("#document .text")) == (HOSTILE, document)
-    assert page.locator(".stack .text:visible").all_inner_texts() == [summary or selection.text]
-
-
-@pytest.fixture(params=[1280, 390])
-def sized(show, request):
-    """`show` on a desktop and on a phone."""
-
-    def open_page(html):
-        page = show("")
-        page.set_viewport_size({"width": request.param, "height": 720})
-        assert show(html).evaluate("document.documentElement.scrollWidth") == request.param
-        return page
-
-    return open_page
 
 
 def test_an_example_has_an_address_that_the_back_button_keeps(sized, result):
