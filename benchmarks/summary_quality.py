@@ -1,4 +1,4 @@
-"""ROUGE of the default summarizer beside plain truncation, on domains that its filter has never seen.
+"""ROUGE of one pass of bart-large-cnn beside plain truncation, on domains that its filter has never seen.
 
 Summaries are cached by the model's input and settings, so an interrupted run resumes.
 """
@@ -22,16 +22,16 @@ SPLITS = [
     "reddit_tldr/validation",
     "cnndm/test",
 ]
-WINDOW, DOCUMENTS, BATCH = 1022, 100, 20
+WINDOW, DOCUMENTS, BATCH = 1022, 30, 10
 CACHE = Path(__file__).parent / ".cache" / "summaries.jsonl"
 
 
 def summarize(scorer, documents):
-    summarizer = sumkit.Summarizer(scorer=scorer)
+    summarizer = sumkit.Summarizer("facebook/bart-large-cnn", scorer=scorer, raw=True, threads=1)
     # The filter's weights and settings are not in the signature, but they decide what the model reads.
     inputs = summarizer.read_many(documents)
     keys = [
-        hashlib.sha256(f"{summarizer._writer.backend.signature} {kept.text}".encode()).hexdigest()
+        hashlib.sha256(f"{summarizer.signature} {kept.text}".encode()).hexdigest()
         for kept in inputs
     ]
     CACHE.parent.mkdir(exist_ok=True)
@@ -51,8 +51,7 @@ def measure(split):
     """Per document: ROUGE-1, ROUGE-2 and words, for truncation and then for the filter."""
     documents, references = long_pairs(split, WINDOW, DOCUMENTS)
     columns = []
-    unseen = unseen_by(split.split("/")[0])
-    for scorer in ("lead", None if unseen == "coverage" else unseen):
+    for scorer in ("lead", unseen_by(split.split("/")[0])):
         summaries = summarize(scorer, documents)
         rows = sumkit.rouge(predictions=summaries, references=references).rows
         columns += [100 * rows[kind].to_numpy() for kind in ("rouge1", "rouge2")]
