@@ -2,9 +2,10 @@
 
 import math
 import random
+import string
 from collections import defaultdict
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import peers
@@ -42,6 +43,8 @@ and Chinese. In other languages it relies on counts and positions within the doc
 # Posts teach the most about short, everyday writing. The two sets of dialogues carry over to little else.
 WEIGHTS = {"reddit_tldr": 2.5, "vcsum_zh": 0.7, "aci_bench": 0.7}
 SHORT = (2500, 9000)  # characters, as in a news story or a post
+_LETTERS = string.ascii_lowercase
+_CIPHER = str.maketrans(_LETTERS, _LETTERS[13:] + _LETTERS[:13])
 
 
 def excerpt(row, draw):
@@ -60,6 +63,11 @@ def front_loaded(row, draw):
             chosen.append(sentence)
         words += len(sentence.split())
     return text, " ".join(chosen or sentences[:1])
+
+
+def foreign(*texts):
+    """The texts in a made-up language without capitals, where only counts and positions tell the genre."""
+    return [text.lower().translate(_CIPHER) for text in texts]
 
 
 def first_lines(text, length):
@@ -81,10 +89,12 @@ def example(name, row):
     def add(text, summary, share):
         variants.append(replace(label(text, summary), weight=weight * share))
 
-    if len(row["document"]) > SHORT[1] + 500 and draw.random() < 0.5:
-        add(*excerpt(row, draw), 0.5)
+    if len(row["document"]) > SHORT[1] + 500 and draw.random() < 0.4:
+        pair = excerpt(row, draw)
+        add(*(foreign(*pair) if draw.random() < 0.1 else pair), 0.6)
     if name == "wikipedia_en":
         add(*front_loaded(row, draw), 0.8)
+        add(*foreign(*front_loaded(row, draw)), 0.25)
     summaries = [row["summary"], *(answers()[row["id"]] if name == "qmsum" else ())]
     labelled = label(row["document"], "\n".join(summaries))
     usable = tuple(variant for variant in variants if variant.in_summary.sum() > 10)
@@ -102,29 +112,37 @@ def domain(name):
 
 def build(folder, names):
     domains, sources = zip(*map(domain, names), strict=True)
-    model = train_coverage(domains)
-    folder.mkdir(parents=True, exist_ok=True)
-    model.save(folder)
+    train_coverage(domains).save(folder)
     card = filter_card(FilterTraining(folder, list(sources), [], None, 0), NOTES)
     (folder / "README.md").write_text(card, encoding="utf-8")
 
 
-def cached(title, names):
-    """The folder of a filter trained on `names`, rebuilt if it is older than the built-in one."""
+def cached(title, train):
+    """The folder that `train` fills, which is done again once the built-in filter is newer."""
     folder, built_in = Path(__file__).parent / ".cache" / title, BUILT_IN / "filter.safetensors"
     weights = folder / built_in.name
     if not weights.exists() or weights.stat().st_mtime < built_in.stat().st_mtime:
-        build(folder, names)
+        folder.mkdir(parents=True, exist_ok=True)
+        train(folder)
     return str(folder)
 
 
 def unseen_by(name):
     """A scorer made like the built-in one that has never seen the corpus."""
-    return (
-        cached(f"without-{name}", [other for other in CREDITS if other != name])
-        if name in CREDITS
-        else "coverage"
-    )
+    if name not in CREDITS:
+        return "coverage"
+    return cached(f"without-{name}", partial(build, names=[other for other in CREDITS if other != name]))
+
+
+def trained_on(name):
+    """A scorer made as `sumkit train filter` makes one, from all of the corpus's training part alone."""
+
+    def train(folder):
+        columns = corpus(f"{name}/train")
+        pairs = dict(zip(columns["document"], columns["summary"], strict=True))
+        train_coverage([[label(*pair) for pair in pairs.items()]]).save(folder)
+
+    return cached(f"only-{name}", train)
 
 
 if __name__ == "__main__":

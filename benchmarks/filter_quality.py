@@ -1,12 +1,13 @@
-"""The filters beside their peers. Run one part, or all: unseen, trained, query, structure, extracts."""
+"""The filters beside their peers. Run a part, or all: seen, unseen, trained, query, structure, extracts."""
 
 import sys
 import tempfile
 
 import numpy as np
 import peers
-from built_in_filter import unseen_by
+from built_in_filter import CREDITS, trained_on, unseen_by
 from harness import command, corpus, corpus_path, long_pairs, print_table, seconds, with_interval
+from lexrank import lexrank_scores
 
 import sumkit
 from sumkit.filtering.choosing import Chooser
@@ -17,6 +18,10 @@ from sumkit.filtering.retention import Oracle, retention
 from sumkit.text import Texts, split_sentences, split_words
 from sumkit.text.tokens import token_counter
 
+NEWS = ["cnndm", "dailymail", "xsum", "mlsum_es", "orangesum_fr"]
+SHORT_AND_UNSEEN = [*NEWS, "easc_ar", "wikihow", "wikihow_ja", "reddit_tifu"]
+NEVER_TRAINED_ON = [*SHORT_AND_UNSEEN, "multi_news", "arxiv", "pubmed", "sumpubmed", "uk_judgments"]
+SHORT = ["reddit_tldr", "us_bills", "aci_bench", *SHORT_AND_UNSEEN]
 BUDGETS = {
     "wikihow/validation": 256,
     "reddit_tldr/validation": 256,
@@ -25,7 +30,6 @@ BUDGETS = {
     "wikihow/test": 256,
     "pubmed/test": 512,
     "qmsum/test": 512,
-    "arxiv/test": 512,
     "cnndm/test": 512,
 }
 
@@ -44,27 +48,49 @@ def score(kept, summaries):
     return 100 * retention(kept=kept, references=summaries)
 
 
-def unseen():
-    def row(split):
-        (documents, summaries), budget = pairs(split), BUDGETS[split]
-        ours = retained(unseen_by(split.split("/")[0]), documents, summaries, budget)
-        others = [retained(scorer, documents, summaries, budget) for scorer in ("lead", "random")]
-        others.append(score([peers.lexrank(text, budget) for text in documents], summaries))
-        gain = with_interval(ours - max(others, key=np.mean))
-        return [split, budget, len(documents), *(values.mean() for values in (*others, ours)), gain]
+def at_both_budgets(name):
+    """For the small and the large budget: it, and held-out documents of over twice as many tokens."""
+    split = "validation" if name in ("reddit_tldr", "scisummnet", "sumpubmed") else "test"
+    budgets, most = ((128, 384), 150) if name in SHORT else ((256, 1024), 60)
+    return [(budget, *long_pairs(f"{name}/{split}", 2 * budget, most)) for budget in budgets]
 
-    splits = ["wikihow/test", "scisummnet/validation", "pubmed/test", "qmsum/test", "reddit_tldr/validation"]
-    header = [
-        "unseen domain",
-        "budget",
-        "documents",
-        "lead",
-        "random",
-        "LexRank",
-        "sumkit",
-        "over the best other",
-    ]
-    print_table(header, map(row, [*splits, "cnndm/test"]))
+
+def seen():
+    """The built-in filter beside one trained on each of its corpora alone."""
+
+    def row(name):
+        cells = [name]
+        for budget, documents, summaries in at_both_budgets(name):
+            ours, alone = (retained(s, documents, summaries, budget) for s in ("coverage", trained_on(name)))
+            cells += [budget, len(documents), ours.mean(), alone.mean(), with_interval(ours - alone)]
+        return cells
+
+    print_table(
+        ["corpus", *["budget", "documents", "built-in", "alone", "difference"] * 2], map(row, CREDITS)
+    )
+
+
+def unseen():
+    """Every corpus, with a filter that was trained without it."""
+    gains = []
+
+    def row(name):
+        cells = [name]
+        for budget, documents, summaries in at_both_budgets(name):
+            ours = retained(unseen_by(name), documents, summaries, budget)
+            others = {rival: retained(rival, documents, summaries, budget) for rival in ("lead", "random")}
+            split = map(peers.sentences_of, documents)
+            others["LexRank"] = score([peers.fill(s, lexrank_scores(s), budget) for s in split], summaries)
+            best = max(others, key=lambda rival: others[rival].mean())
+            gains.append((ours - others[best]).mean())
+            rival = f"{best} {others[best].mean():.1f}"
+            cells += [budget, len(documents), rival, ours.mean(), with_interval(ours - others[best])]
+        return cells
+
+    header = ["corpus", *["budget", "documents", "best other", "sumkit", "gain"] * 2]
+    print_table(header, map(row, [*CREDITS, *NEVER_TRAINED_ON]))
+    small, large = np.reshape(gains, (-1, 2)).mean(axis=0)
+    print(f"\nMean gain: {small:+.2f} at the small budget, and {large:+.2f} at the large.")
 
 
 def trained():
@@ -134,13 +160,15 @@ def extracts():
     with tempfile.TemporaryDirectory() as folder:
         sumkit.train_filter(corpus_path("wikihow/train"), folder, holdout=0)
         systems = {
-            name: list(map(str, sumkit.Summarizer("extractive", scorer=own).summarize_many(test["document"])))
-            for name, own in (("built-in filter", "coverage"), ("trained filter", folder))
+            name: list(
+                map(str, sumkit.Summarizer("extractive", scorer=scorer).summarize_many(test["document"]))
+            )
+            for name, scorer in (("built-in filter", "coverage"), ("trained filter", folder))
         }
     print(sumkit.evaluate(test, systems, lead=True, copying=False).to_markdown())
 
 
 if __name__ == "__main__":
-    parts = {own.__name__: own for own in (unseen, trained, query, structure, extracts)}
+    parts = {part.__name__: part for part in (seen, unseen, trained, query, structure, extracts)}
     for part in sys.argv[1:] or parts:
         parts[part]()

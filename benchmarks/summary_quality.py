@@ -22,7 +22,7 @@ SPLITS = [
     "reddit_tldr/validation",
     "cnndm/test",
 ]
-WINDOW, DOCUMENTS, BATCH = 1022, 30, 10
+WINDOW, DOCUMENTS, BATCH = 1022, 20, 5
 CACHE = Path(__file__).parent / ".cache" / "summaries.jsonl"
 
 
@@ -30,10 +30,7 @@ def summarize(scorer, documents):
     summarizer = sumkit.Summarizer("facebook/bart-large-cnn", scorer=scorer, raw=True, threads=1)
     # The filter's weights and settings are not in the signature, but they decide what the model reads.
     inputs = summarizer.read_many(documents)
-    keys = [
-        hashlib.sha256(f"{summarizer.signature} {kept.text}".encode()).hexdigest()
-        for kept in inputs
-    ]
+    keys = [hashlib.sha256(f"{summarizer.signature} {kept.text}".encode()).hexdigest() for kept in inputs]
     CACHE.parent.mkdir(exist_ok=True)
     CACHE.touch()
     done = dict(map(json.loads, CACHE.read_text().splitlines()))

@@ -18,6 +18,7 @@ from sumkit.text.characters import CLOSER, DIGIT, STOP, UPPER, WIDE_STOP
 _NAME_LIST, PROSE = 0.3, 0.6
 # This many sentences of plain prose in a row end a section of references or thanks that no heading ends.
 _PROSE_RUN, _FEWEST_PROSE_WORDS = 4, 5
+_LONGEST_CAPTION = 10  # sentences
 
 
 class Form(NamedTuple):
@@ -66,30 +67,33 @@ def _lower_case(kinds: Ints, word_starts: Ints, offsets: Ints) -> Floats:
 
 @kernel
 def _is_finished(chars: Ints, kinds: Ints, ends: Ints) -> Bools:
-    """Whether each unit ends a sentence or a clause, perhaps before a footnote's number. "…." ends none."""
+    """Whether each unit ends a sentence or a clause, perhaps before a footnote's number. Dots end none."""
     finished = np.zeros(len(ends), np.bool_)
     for unit in range(len(ends)):
         last = ends[unit] - 1
         while last and (kinds[last] == CLOSER or (kinds[last] == DIGIT and ends[unit] - last <= 3)):
             last -= 1
-        is_dotted = last > 1 and (kinds[last - 1] == STOP or kinds[last - 2] == STOP)
-        ends_clause = chars[last] == ord(";") or chars[last] == ord(":")
-        finished[unit] = ends_clause or kinds[last] == WIDE_STOP or (kinds[last] == STOP and not is_dotted)
+        stops, ends_clause = 0, chars[last] == ord(":") or chars[last] == ord("—")
+        for place in range(max(last + 1 - len("; and"), 0), last + 1):
+            stops += kinds[place] == STOP
+            ends_clause |= chars[place] == ord(";")
+        finished[unit] = ends_clause or kinds[last] == WIDE_STOP or (kinds[last] == STOP and stops < 3)
     return finished
 
 
 @kernel
 def _captions(counts: Ints, kinds: Ints, word_starts: Ints, offsets: Ints, breaks: Ints) -> Bools:
-    """Lines that open as "Table 2: Rainfall" does, and unlike "Table 2 shows"."""
-    found = np.zeros(len(counts), np.bool_)
+    """What opens as "Table 2: Rainfall" does, and unlike "Table 2 shows". It may fill a line."""
+    found, sentences_left = np.zeros(len(counts), np.bool_), 0
     for unit in range(len(counts)):
-        if breaks[unit] == SAME_LINE:
-            found[unit] = found[unit - 1]
-        elif counts[unit, phrases.CAPTION]:
+        sentences_left *= breaks[unit] == SAME_LINE
+        if counts[unit, phrases.CAPTION]:
             word = offsets[unit] + counts[unit, phrases.CAPTION] + 1
             while word < offsets[unit + 1] and kinds[word_starts[word]] == DIGIT:
                 word += 1
-            found[unit] = word == offsets[unit + 1] or kinds[word_starts[word]] == UPPER
+            if word == offsets[unit + 1] or kinds[word_starts[word]] == UPPER:
+                sentences_left = 1 if breaks[unit] == SAME_LINE else _LONGEST_CAPTION
+        found[unit], sentences_left = sentences_left > 0, max(sentences_left - 1, 0)
     return found
 
 

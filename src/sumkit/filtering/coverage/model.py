@@ -44,7 +44,7 @@ class Settings:
 
 
 GENERAL_SETTINGS = Settings(
-    bigram_weight=4, discount=0.45, quality_power=0.65, rarity_power=0.25, matter_power=1, statement_power=0.4
+    bigram_weight=4, discount=0.35, quality_power=0.65, rarity_power=0.25, matter_power=1, statement_power=0.3
 )
 # On the one domain that it was trained on, the term model can be trusted further.
 IN_DOMAIN_SETTINGS = Settings(bigram_weight=6, discount=0.3, quality_power=0.4, matter_power=0.5)

@@ -23,9 +23,9 @@ from sumkit.parallel import map_in_order, worker_count
 
 _FOLDS = 5
 _DEPTH = 5
-_TERM_ROWS, _SENTENCE_ROWS = 700_000, 300_000
+_TERM_ROWS, _SENTENCE_ROWS = 500_000, 200_000
 _TERM_TREES, _SENTENCE_TREES = 100, 150
-_NEW_GENRE, _NEW_LANGUAGE = 0.5, 0.1  # shares of the examples
+_NEW_GENRE, _NEW_LANGUAGE = 0.42, 0.08  # shares of the examples
 # Chances are those for a summary that holds this many of its document's words and bigrams.
 _USUAL_HITS, _USUAL_LOG_ODDS = (55, 35), -3.5
 # A document's terms weigh the share of them that reach its summary, plus the least rate, to minus this power.
