@@ -39,8 +39,8 @@ class Settings:
     overhead: float = 3.0  # tokens added to each sentence's cost
     enough: float = 1.0  # as in `Ranking`
     rarity_power: float = 0.0  # how far terms such as "of the" give way to those that carry meaning
-    matter_power: float = 0.0  # the weight of the rules against references, credits and captions
-    statement_power: float = 0.0  # the weight of the rules for whole sentences that state an outcome
+    matter_power: float = 0.0  # the weight of the rules against references and small talk, and for decisions
+    statement_power: float = 0.0  # the weight of the rules for whole sentences that state a finding
 
 
 GENERAL_SETTINGS = Settings(

@@ -13,8 +13,8 @@ from sumkit.text.characters import CLOSER, LOWER
 # Factors on a unit's gain. None is 0, since a document may hold nothing better.
 _MATTER, _SMALL_TALK, _SIGNPOST, _QUESTION = 0.03, 0.05, 0.4, 0.25
 _UNFINISHED, _LOWER_START, _QUOTED = 0.35, 0.5, 0.4
-_DECISION, _FINDING, _KEY_SECTION, _SIDE_SECTION = 4.0, 1.8, 1.8, 0.5
-_RULING = 15.0  # "I would dismiss the appeal." has none of its judgment's terms, and is its whole point.
+_DECISION, _FINDING, _KEY_SECTION, _SIDE_SECTION = 3.5, 1.8, 1.8, 0.5
+_RULING = 12.0  # "I would dismiss the appeal." has none of its judgment's terms, and is its whole point.
 _FULL_SENTENCE, _FULL_UTTERANCE = 12, 20  # words; fewer seldom stand alone, in writing and in speech
 # In speech, this share of the words are such as "um". In German or Portuguese prose, fewer only look so.
 _SPEECH = 0.02
@@ -29,14 +29,15 @@ def rate_statements(
     form = read_form(document, terms.has_digit)
     is_speech = bool(document.speakers) or form.counts[:, phrases.FILLER].sum() > _SPEECH * form.lengths.sum()
     openings = document.texts.kinds[document.units.starts]
-    factors = _rate(form, sentences, openings, is_speech)
+    purposes, factors = _rate(form, sentences, openings, is_speech)
     _rate_places(factors, form.counts, sentences, document.requires, document.breaks, openings)
-    return np.where(find_matter(document, form), _MATTER**matter_power, 1) * factors**statement_power
+    return np.where(find_matter(document, form), _MATTER, purposes) ** matter_power * factors**statement_power
 
 
 @kernel
-def _rate(form: Form, sentences: Floats, openings: Ints, is_speech: bool) -> Floats:
-    factors = np.empty(len(openings))
+def _rate(form: Form, sentences: Floats, openings: Ints, is_speech: bool) -> tuple[Floats, Floats]:
+    """Factors for what each unit does in the document, and for how it is put."""
+    purposes, factors = np.ones(len(openings)), np.empty(len(openings))
     for unit, count in enumerate(form.counts):
         length, fillers = form.lengths[unit], count[phrases.FILLER] * is_speech
         fullness = min(max(length - fillers, 1) / (_FULL_UTTERANCE if is_speech else _FULL_SENTENCE), 1)
@@ -44,20 +45,19 @@ def _rate(form: Form, sentences: Floats, openings: Ints, is_speech: bool) -> Flo
         factor /= 1 + 4 * max(sentences[unit, at.SYMBOLS] - _MOST_SYMBOLS, 0)
         factor *= 1 if form.is_finished[unit] else _UNFINISHED
         factor *= _LOWER_START if openings[unit] == LOWER else 1
-        if count[phrases.SMALL_TALK] and is_speech and not count[phrases.DECISION]:
-            factor *= _SMALL_TALK
-        elif sentences[unit, at.ENDING] == at.QUESTION_MARK:
+        if sentences[unit, at.ENDING] == at.QUESTION_MARK:
             factor *= _QUESTION
         elif count[phrases.SIGNPOST]:
             factor *= _SIGNPOST
-        elif count[phrases.RULING]:
-            factor, fullness = factor * _RULING, 1.0
-        elif count[phrases.DECISION]:
-            factor, fullness = factor * _DECISION, max(fullness, 0.9)  # "The motion carried." is whole.
+        elif count[phrases.RULING] or count[phrases.DECISION]:
+            purposes[unit] = _RULING if count[phrases.RULING] else _DECISION
+            fullness = 1.0  # "The motion carried." is whole.
         elif count[phrases.FINDING]:
             factor *= _FINDING
+        if count[phrases.SMALL_TALK] and is_speech and purposes[unit] == 1:
+            purposes[unit] = _SMALL_TALK
         factors[unit] = factor * fullness**2
-    return factors
+    return purposes, factors
 
 
 @kernel
