@@ -5,6 +5,9 @@ from importlib import import_module
 from types import MappingProxyType, ModuleType
 from typing import Any
 
+UNREADABLE = "unreadable"
+"""An attribute of a log record, true if it tells of an input that could not be read."""
+
 
 class SumkitError(Exception):
     """Something the user can put right. The command prints it without a traceback."""

@@ -15,7 +15,7 @@ import inspect
 import math
 import os
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import update_wrapper
 from numbers import Integral, Real
@@ -217,6 +217,14 @@ def check_number(
     if not at_least <= float(value) <= at_most:
         bound = f"at least {at_least:g}" if value < at_least else f"at most {at_most:g}"
         raise InputError(f"`{name}` is {value}, but it must be {bound}.")
+
+
+def paths_in(data: object) -> list[PathLike]:
+    """The paths among what was given as data: itself, or the items of a list or a dict."""
+    if isinstance(data, Mapping):
+        data = list(data.values())
+    items = data if isinstance(data, list | tuple) else [data]
+    return [item for item in items if isinstance(item, str | os.PathLike)]
 
 
 def one_or_several(given: Sequence[str]) -> str | list[str]:

@@ -1,3 +1,4 @@
+import csv
 import datetime
 import json
 import threading
@@ -5,15 +6,16 @@ import threading
 import openpyxl
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import sumkit
 from sumkit.datasets.sources import open_dataset
 from sumkit.datasets.writers import open_writer
 from sumkit.errors import InputError
 from sumkit.jobs.runner import Runner
-from sumkit.outputs import atomic_folder, write_text
 
 RECORDS = [
     {"id": "007", "text": '=1+1, "quoted"\nand\ta tab', "note": "03/04/2024"},
@@ -23,7 +25,7 @@ RECORDS = [
 
 def copy(data, path):
     dataset = open_dataset(data)
-    with open_writer(path, dataset.schema, inputs=dataset.paths) as writer:
+    with open_writer(path, dataset.schema, source=dataset) as writer:
         for batch in dataset.batches(max_rows=1):
             writer.write(batch)
     return path
@@ -62,7 +64,7 @@ def test_json_lines_pass_through_byte_for_byte(tmp_path):
 
 
 JSON_VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=2), inner, max_size=2),
     max_leaves=5,
 )
@@ -114,20 +116,49 @@ def test_inputs_are_never_overwritten(tmp_path):
     (tmp_path / "link.csv").hardlink_to(path)
     with pytest.raises(InputError, match="is an input"):
         copy(path, tmp_path / "link.csv")
-    with pytest.raises(InputError, match="is an input"), atomic_folder(tmp_path, inputs=[path]) as folder:
-        write_text(folder / "a.csv", "new")
     assert open_dataset(path).to_table().to_pylist() == RECORDS
 
 
-def test_a_folder_appears_whole_and_spares_other_files(tmp_path):
-    with pytest.raises(KeyError), atomic_folder(tmp_path / "out") as folder:
-        write_text(folder / "a.txt", "half")
-        raise KeyError
-    assert not list(tmp_path.iterdir())
-    for name in ("a.txt", "b.txt"):
-        with atomic_folder(tmp_path / "out") as folder:
-            write_text(folder / name, name)
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["a.txt", "b.txt"]
+@pytest.mark.parametrize(("suffix", "delimiter"), [("csv", ","), ("tsv", "\t")])
+def test_our_cells_stay_text_and_the_users_pass_through(tmp_path, suffix, delimiter):
+    rows = [{"id": "-1", "note": "=1+1", "text": "=HYPERLINK(A1) is the link."}]
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "@a.txt").write_text("+44 is the code.")
+
+    def written(data):
+        sumkit.filter_dataset(data, budget=50, tokenizer="words", output=(path := tmp_path / f"o.{suffix}"))
+        return list(csv.reader(path.read_text().splitlines(), delimiter=delimiter))[1]
+
+    assert written(rows) == [*rows[0].values(), "'=HYPERLINK(A1) is the link."]
+    assert written(tmp_path / "notes") == ["'@a.txt", "'+44 is the code.", "'+44 is the code."]
+    assert written(tmp_path / "notes" / "@a.txt")[1:] == ["'+44 is the code."] * 2
+
+
+def test_nanoseconds_zones_and_infinity_are_valid_json(tmp_path):
+    fine, whole = 1_700_000_000_123_456_789, 1_700_000_000_000_000_000
+    columns = {
+        "ns": pa.array([fine, None], pa.timestamp("ns")),
+        "zone": pa.array([fine, whole], pa.timestamp("ns", "Europe/Paris")),
+        "nested": pa.array([[{"t": 1}], []], pa.list_(pa.struct([("t", pa.time64("ns"))]))),
+        "took": pa.array([1_000_000_001, 10**9], pa.duration("ns")),
+        "x": [float("inf"), float("nan")],
+        "xs": [[float("-inf")], [1.5]],
+    }
+    pq.write_table(pa.table(columns), tmp_path / "a.parquet")
+    written = json.loads(
+        copy(tmp_path / "a.parquet", tmp_path / "a.json").read_text(), parse_constant=pytest.fail
+    )
+    assert {name: [row[name] for row in written] for name in columns} == {
+        "ns": ["2023-11-14 22:13:20.123456789", None],
+        "zone": ["2023-11-14 23:13:20.123456789+01:00", "2023-11-14 23:13:20+01:00"],
+        "nested": [[{"t": "00:00:00.000000001"}], []],
+        "took": ["0:00:01.000000001", "0:00:01"],
+        "x": ["Infinity", None],
+        "xs": [["-Infinity"], [1.5]],
+    }
+    for suffix in ("csv", "xlsx"):
+        table = open_dataset(copy(tmp_path / "a.parquet", tmp_path / f"a.{suffix}")).to_table()
+        assert table["zone"].to_pylist() == [row["zone"] for row in written]
 
 
 def test_the_runner_builds_once_overlaps_and_keeps_order():

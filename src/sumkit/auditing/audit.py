@@ -2,7 +2,6 @@
 
 import json
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -21,10 +20,10 @@ from sumkit.datasets.writers import open_writer
 from sumkit.jit import Ints
 from sumkit.jobs.runner import Runner, open_runner
 from sumkit.measures.scores import join_signatures, signature
-from sumkit.options import PathLike, takes
-from sumkit.outputs import atomic_folder, check_outputs
+from sumkit.options import PathLike, paths_in, takes
+from sumkit.output_folder import report_folder
 
-FILES = ("audit.html", "audit.json", "rows.parquet")
+FILES = ("audit.json", "audit.html", "rows.parquet")
 MOST_GROUPS = 50
 _GROUP_SAMPLE_DIVISOR = 5  # Groups may be many, so each gets a smaller sample than a split.
 _ROWS_AT_ONCE = 200_000
@@ -55,8 +54,8 @@ class Audit(AuditFigures):
 
     def save(self, folder: PathLike) -> None:
         """Write audit.html, audit.json and rows.parquet."""
-        with atomic_folder(folder, inputs=input_files(self.survey.sources)) as temporary:
-            page, summary, rows = (temporary / name for name in FILES)
+        with report_folder(folder, "audit", FILES).replace(input_files(self.survey.sources)) as temporary:
+            summary, page, rows = (temporary / name for name in FILES)
             page.write_text(self.to_html(), "utf-8")
             summary.write_text(self.to_json() + "\n", "utf-8")
             with open_writer(rows, self.table(0, 1).schema) as writer:
@@ -73,10 +72,13 @@ def audit(options: AuditOptions) -> Audit:
 
     `data` may also be a frame or a table, a list of paths, or a dict of these by split.
     """
+    destination = None if options.output is None else report_folder(options.output, "audit", FILES)
+    if destination:  # Opening the data may download it.
+        destination.check(FILES, paths_in(options.data))
     datasets = open_splits(options.data, **options.values(RowOptions))
     sources = find_splits(datasets, options.group_by, **options.values(ColumnOptions))
-    if options.output is not None:
-        check_outputs([Path(options.output, name) for name in FILES], input_files(sources))
+    if destination:
+        destination.check(FILES, input_files(sources))
     with open_runner(options.workers, options.ray, options.output) as runner:
         result = _run(sources, options, runner)
         if options.output is not None:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from sumkit.auditing.faults import DROPPED_BY_DEFAULT, FAULTS, earlier_copies, earlier_near_copies, row_faults
 from sumkit.auditing.survey import Survey, split_rank
-from sumkit.datasets.writers import Writer
+from sumkit.datasets.writers import TableWriter
 from sumkit.errors import InputError
 from sumkit.jit import Bools, Ints
 from sumkit.measures.catalogue import METRICS, find_metric
@@ -107,7 +107,9 @@ def rejected_schema(schema: pa.Schema) -> pa.Schema:
     return schema
 
 
-def write_split(survey: Survey, verdicts: Verdicts, split: int, kept: Writer, rejected: Writer) -> None:
+def write_split(
+    survey: Survey, verdicts: Verdicts, split: int, kept: TableWriter, rejected: TableWriter
+) -> None:
     dataset, start = survey.sources[split].dataset, survey.bounds[split]
     schema = rejected_schema(dataset.schema)
     for batch in dataset.batches():

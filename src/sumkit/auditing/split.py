@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from sumkit.auditing.assignment import by_rank, by_ratios, linked_rows
+from sumkit.auditing.destination import MANIFEST, check_splits, split_folder
 from sumkit.auditing.options import SplitOptions
 from sumkit.auditing.survey import added_measures, find_splits, survey
 from sumkit.auditing.truncation import WINDOW_METRICS, measure_every_row
@@ -23,11 +24,9 @@ from sumkit.jit import Floats, Ints
 from sumkit.jobs.runner import open_runner
 from sumkit.measures.catalogue import METRICS, find_metric
 from sumkit.measures.scores import signature
-from sumkit.options import takes
-from sumkit.outputs import atomic_folder, check_outputs
+from sumkit.options import paths_in, takes
 from sumkit.reports.tables import Cell, Rows, Table, number, to_terminal
 
-MANIFEST = "manifest.json"
 _MOST_PARTS = 100
 _TOLERANCE = 0.1  # A part may miss its size by this share without a warning.
 _USUAL_NAMES = {2: ["train", "test"], 3: ["train", "validation", "test"]}
@@ -66,18 +65,21 @@ def split(options: SplitOptions) -> Splitting:
     shares = _shares(options.ratios) if options.ratios is not None else None
     count = len(shares) if shares is not None else 3 if options.parts is None else options.parts
     part_names = _names(options.names, count, by)
+    destination = split_folder(output)
+    check_splits(destination, [MANIFEST], part_names, paths_in(options.data))
     dataset = open_dataset(options.data, **options.values(RowOptions))
     columns = options.values(ColumnOptions)
     sources = find_splits({dataset.name: dataset}, options.group_by, need_summary=by is not None, **columns)
     suffix = f".{options.format.lstrip('.')}" if options.format else output_suffix(dataset)
     paths = {name: Path(output, name + suffix) for name in part_names}
-    _check_folder(Path(output), list(paths.values()), dataset.paths)
+    destination.check([path.name for path in paths.values()], dataset.paths)
 
     with ExitStack() as stack:
         runner = stack.enter_context(open_runner(options.workers, options.ray, output))
-        folder = stack.enter_context(atomic_folder(output, inputs=dataset.paths))
+        folder = stack.enter_context(destination.replace(dataset.paths))
         writers = [
-            stack.enter_context(open_writer(folder / path.name, dataset.schema)) for path in paths.values()
+            stack.enter_context(open_writer(folder / path.name, dataset.schema, source=dataset))
+            for path in paths.values()
         ]
         found = survey(sources, wanted, runner, options.similarity, options.language, added)
         settings: dict[str, Any]
@@ -132,23 +134,6 @@ def _names(names: str | Sequence[str] | None, count: int, by: str | None) -> lis
             f"The names are {names!r}. Give {count} different ones, of letters, digits, - and _."
         )
     return given
-
-
-def _check_folder(folder: Path, paths: list[Path], inputs: list[Path]) -> None:
-    """Parts left from another split would overlap the new ones, and be read along with them."""
-    check_outputs([*paths, folder / MANIFEST], inputs)
-    if not (folder / MANIFEST).exists():
-        return
-    try:
-        earlier = [
-            folder / part["file"] for part in json.loads((folder / MANIFEST).read_bytes())["parts"].values()
-        ]
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise InputError(f"{folder / MANIFEST} is not from sumkit split. Choose another folder.") from error
-    if left := [path.name for path in earlier if path.exists() and path not in paths]:
-        raise InputError(
-            f"{folder} holds {', '.join(left)} from another split. Remove it, or choose another folder."
-        )
 
 
 def _warn_if_uneven(sizes: Ints, shares: Floats) -> None:

@@ -15,10 +15,10 @@ from sumkit.datasets.columns import Columns, find_columns
 from sumkit.datasets.dataset import BATCH_ROWS, Dataset
 from sumkit.datasets.options import ColumnOptions, RowOptions
 from sumkit.datasets.sources import open_dataset
-from sumkit.datasets.writers import open_writer
+from sumkit.datasets.writers import check_table_output, open_writer
 from sumkit.errors import InputError
 from sumkit.jobs.runner import open_runner
-from sumkit.options import takes
+from sumkit.options import paths_in, takes
 
 _MODEL_BATCH_ROWS = 32  # Few enough for progress to move, and for little to be lost at an interruption.
 _SPAN = [("start", pa.int64()), ("end", pa.int64())]
@@ -93,6 +93,8 @@ class CheckJob:
 @takes(CheckDatasetOptions)
 def check_dataset(options: CheckDatasetOptions) -> DatasetCheck:
     """Check each row's summary against its document. Adds `support`, `supported` and `checked_sentences`."""
+    if options.output is not None:
+        check_table_output(options.output, paths_in(options.data))
     dataset = open_dataset(options.data, whole_page=options.whole_page, **options.values(RowOptions))
     columns, schema = find_columns(dataset, **options.values(ColumnOptions)), _schema(dataset, options)
     # A model spreads each batch over the cores itself, so its batches go one at a time.
@@ -143,7 +145,7 @@ def _open_output(
     options: CheckDatasetOptions, dataset: Dataset, schema: pa.Schema, result: DatasetCheck
 ) -> Iterator[Callable[[pa.RecordBatch], None]]:
     if options.output is not None:
-        with open_writer(options.output, schema, inputs=dataset.paths) as writer:
+        with open_writer(options.output, schema, source=dataset) as writer:
             yield writer.write
     elif options.keep_rows:
         batches: list[pa.RecordBatch] = []

@@ -10,8 +10,9 @@ from sumkit.checking.index import Source
 from sumkit.checking.sentences import CheckedSentence
 from sumkit.checking.support import summary_support
 from sumkit.documents.decoding import replace_surrogates
-from sumkit.documents.paths import DOCUMENT_SUFFIXES, files_in, is_single_document, suffix_of
+from sumkit.documents.paths import is_single_document
 from sumkit.documents.reading import document_name, read_document
+from sumkit.documents.text import unread_parts
 from sumkit.errors import InputError
 from sumkit.options import PathLike
 from sumkit.outputs import check_outputs
@@ -25,6 +26,8 @@ class CheckedSummary:
     summary: str
     sentences: list[CheckedSentence]
     signature: str
+    skipped: list[str]  # a message for each file of a folder that was not read
+    unread: dict[str, list[str]]  # by file, the parts that gave no text
 
     @property
     def support(self) -> float:
@@ -40,6 +43,8 @@ class CheckedSummary:
             "support": self.support,
             "supported": self.supported,
             "sentences": sentences,
+            "skipped": self.skipped,
+            "unread": self.unread,
             "signature": self.signature,
         }
 
@@ -60,7 +65,7 @@ def check_files(
     outputs: Sequence[PathLike] = (),
 ) -> CheckedSummary:
     """A folder among `documents` stands for the documents in it. None of `outputs` may be an input."""
-    paths = [path for given in documents for path in _documents_in(given, summary)]
+    paths = [path for path in documents if not Path(path).is_dir()]
     for path in (*paths, summary):
         if not is_single_document(path):
             raise InputError(
@@ -68,20 +73,33 @@ def check_files(
             )
     if [*paths, summary].count("-") > 1:
         raise InputError("Standard input can be read only once. Give - for one text, and files for the rest.")
-    check_outputs(outputs, [*paths, summary])
-    texts = {replace_surrogates(document_name(path))[0]: read_document(path, whole_page) for path in paths}
+    texts: dict[str, str] = {}
+    skipped: list[str] = []
+    for path in documents:
+        if path in paths:
+            texts[replace_surrogates(document_name(path))[0]] = read_document(path, whole_page)
+        else:
+            texts |= _read_folder(path, summary, whole_page, skipped)
+    check_outputs(outputs, [*paths, *texts, summary])
     document, text = texts if len(texts) > 1 else next(iter(texts.values())), read_document(summary)
     [sentences] = checker.check_many([document], [text])
     if not sentences:
         raise InputError(f"{document_name(summary)} has no sentence to check.")
-    return CheckedSummary(document, text, sentences, checker.signature)
+    unread = unread_parts(texts | {replace_surrogates(document_name(summary))[0]: text})
+    return CheckedSummary(document, text, sentences, checker.signature, skipped, unread)
 
 
-def _documents_in(path: PathLike, summary: PathLike) -> Sequence[PathLike]:
-    if not Path(path).is_dir():
-        return [path]
+def _read_folder(folder: PathLike, summary: PathLike, whole_page: bool, skipped: list[str]) -> dict[str, str]:
+    """Its documents by their paths. Adds to `skipped` what cannot be read."""
+    from sumkit.datasets.dataset import ParseState
+    from sumkit.datasets.files import read_texts
+    from sumkit.datasets.folders import list_folder
+
+    state, listing = ParseState(whole_page=whole_page), list_folder(Path(folder))
+    state.skip(*listing.skipped)
     # A summary that is saved beside its documents would support itself.
-    files = [file for file in files_in(Path(path)) if file.resolve() != Path(summary).resolve()]
-    if not (files := [file for file in files if suffix_of(file) in DOCUMENT_SUFFIXES]):
-        raise InputError(f"{path} holds no documents.")
-    return files
+    files = {str(file): file for file in listing.files if file.resolve() != Path(summary).resolve()}
+    if not (texts := dict[str, str](read_texts(files, state))):
+        raise InputError(f"{folder} holds no documents that can be read.")
+    skipped += state.skipped
+    return texts

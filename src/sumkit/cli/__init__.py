@@ -1,5 +1,6 @@
 """The `sumkit` command. Its modules import only option declarations, which keeps --help fast."""
 
+import io
 import logging
 import sys
 
@@ -38,6 +39,9 @@ class _FlagFormatter(logging.Formatter):
 
 def main() -> None:
     """Run the command. The library's notes go to standard error, and a user's mistake is one message."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Redirected on Windows, they would be cp1252.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     handler = logging.StreamHandler()
     handler.setFormatter(_FlagFormatter())
     logger = logging.getLogger("sumkit")

@@ -1,19 +1,23 @@
 """A command from its declared options: parsing, grouped help, and messages that name flags."""
 
 import json
+import logging
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import MISSING
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
+from sumkit.errors import UNREADABLE
 from sumkit.options import Declaration, Options, declarations, option, options
 
 Settings = dict[str, Any]
 
+UNREADABLE_STATUS = 4  # An error is 1, a wrong command line 2, and an unsupported sentence 3.
 _COMMON = "Options"
 # `name` or `name=value`, which is how the library's messages name an option.
 _KEYWORD = re.compile(r"""`([a-z_]+)(?:=["']?([^`]*?)["']?)?`""")
@@ -36,8 +40,8 @@ def command(
     def build(function: Callable[[Settings, Any], None]) -> click.Command:
         by_name = {declared.name: declared for declared in declarations(library) if not declared.python_only}
         # The options that the class itself adds are the common ones, so they come before those it inherits.
-        own_class = [by_name[name] for name in vars(library).get("__annotations__", ()) if name in by_name]
-        ordered = [*own_class, *by_name.values(), *declarations(printing)]
+        added = [by_name[name] for name in vars(library).get("__annotations__", ()) if name in by_name]
+        ordered = [*added, *by_name.values(), *declarations(printing)]
         declared = {declaration.name: declaration for declaration in ordered}
 
         def run(**parsed: Any) -> None:
@@ -49,11 +53,33 @@ def command(
             }
             names = [declaration.name for declaration in declarations(printing)]
             how_to_print = printing(**{name: given.pop(name) for name in names if name in given})
-            function(given, how_to_print)
+            with _status_of_unreadable_inputs():
+                function(given, how_to_print)
 
         return _GroupedCommand(name, list(declared.values()), run, function.__doc__)
 
     return build
+
+
+@contextmanager
+def _status_of_unreadable_inputs() -> Iterator[None]:
+    """A command does the rest of its work when an input cannot be read, but does not claim success."""
+    unreadable: list[logging.LogRecord] = []
+
+    def note(record: logging.LogRecord) -> bool:
+        if getattr(record, UNREADABLE, False):
+            unreadable.append(record)
+        return True
+
+    logger = logging.getLogger("sumkit")
+    logger.addFilter(note)
+    try:
+        yield
+    finally:
+        logger.removeFilter(note)
+    if unreadable:
+        logger.warning("Inputs that could not be read: %s. The rest is done.", f"{len(unreadable):,}")
+        sys.exit(UNREADABLE_STATUS)
 
 
 def with_flags(message: str) -> str:

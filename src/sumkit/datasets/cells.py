@@ -4,11 +4,13 @@ A column whose values share no type (ids 7, 1.10 and "T-9", or nested objects) h
 """
 
 import json
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
 
+from sumkit.datasets.arrow_types import python_values
 from sumkit.documents.decoding import replace_surrogates
 
 MIXED = pa.json_()
@@ -31,11 +33,13 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 def to_json(value: Any) -> str:
     if isinstance(value, Number):
         return str(value)
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return "[" + ", ".join(map(to_json, value)) + "]"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{to_json(str(key))}: {to_json(item)}" for key, item in value.items()) + "}"
-    return "null" if value != value else _ENCODER.encode(value)  # JSON has no NaN.
+    if isinstance(value, float) and math.isinf(value):
+        return f'"{_ENCODER.encode(value)}"'  # JSON has no such number, and null would lose it.
+    return "null" if value != value else _ENCODER.encode(value)  # Nor has it NaN.
 
 
 def kind_of(value: Any) -> Any:
@@ -69,7 +73,7 @@ def to_array(values: Sequence[Any], arrow_type: pa.DataType | None) -> tuple[pa.
 
 
 def to_values(array: pa.Array) -> list[Any]:
-    values = array.to_pylist()
+    values = python_values(array)
     return [v if v is None else JSON_DECODER.decode(v) for v in values] if array.type == MIXED else values
 
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 from sumkit.datasets.cells import cell_text, to_values
 from sumkit.datasets.dataset import Dataset
 from sumkit.documents.decoding import replace_surrogates
+from sumkit.documents.text import DocumentText
 from sumkit.errors import InputError
 
 USUAL_NAMES = {
@@ -52,9 +53,13 @@ class Columns:
     document: str
     summary: str | None
     id: str | None
+    places: str | None = None  # See `Documents.with_places`.
 
     def documents(self, batch: pa.RecordBatch) -> list[str]:
-        return texts(batch, self.document)
+        if self.places is None:
+            return texts(batch, self.document)
+        pairs = zip(batch[self.document].to_pylist(), batch[self.places].to_pylist(), strict=True)
+        return [DocumentText(text, *json.loads(places)) for text, places in pairs]
 
     def summaries(self, batch: pa.RecordBatch) -> list[str]:
         assert self.summary is not None

@@ -12,7 +12,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from sumkit.datasets.dataset import Reading, Rows
+from sumkit.datasets.dataset import ParseState, Rows
 from sumkit.datasets.headers import TOP_ROWS, column_names, filled, find_header, usual_names
 from sumkit.documents.decoding import MAX_TEXT_SIZE, open_lines
 from sumkit.documents.paths import suffix_of
@@ -21,7 +21,7 @@ from sumkit.errors import InputError
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
 
-def read_delimited(path: Path, reading: Reading) -> Rows:
+def read_delimited(path: Path, state: ParseState) -> Rows:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_SIZE))
     dialect = _sniff(path)
     top = _top_rows(path, dialect)
@@ -34,7 +34,7 @@ def read_delimited(path: Path, reading: Reading) -> Rows:
     def rows() -> Iterator[tuple[Sequence[str], int]]:
         for lines, row in islice(_records(path, dialect), header + 1, None):
             if isinstance(row, csv.Error):
-                reading.bad_row(
+                state.bad_row(
                     _where(path, lines), f"has a quotation mark that is not closed or doubled ({row})"
                 )
             elif not any(map(str.strip, row)) and not (width == 1 and row == [""]):
@@ -44,10 +44,10 @@ def read_delimited(path: Path, reading: Reading) -> Rows:
             else:
                 cause = f"has {len(row)} field{'s' * (len(row) > 1)}, but the header has {width}"
                 hint = f" (text that contains {dialect['delimiter']!r} or a line break needs double quotes)"
-                reading.bad_row(_where(path, lines), cause + hint)
+                state.bad_row(_where(path, lines), cause + hint)
 
     schema = pa.schema([(name, pa.string()) for name in names])
-    return Rows(schema, lambda: reading.batch(rows(), schema))
+    return Rows(schema, lambda: state.batch(rows(), schema))
 
 
 def _records(path: Path, dialect: dict[str, Any]) -> Iterator[tuple[tuple[int, int], list[str] | csv.Error]]:

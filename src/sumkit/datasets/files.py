@@ -1,56 +1,58 @@
 """One reader for each kind of dataset file, and one for a set of documents."""
 
-import logging
+import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
-from sumkit.datasets.cells import cell_text
-from sumkit.datasets.dataset import BATCH_BYTES, BATCH_ROWS, Reading, Rows
+from sumkit.datasets.arrow_types import without_views
+from sumkit.datasets.binary import open_binary
+from sumkit.datasets.dataset import BATCH_BYTES, BATCH_ROWS, PLACES, ParseState, Rows, Skipped
 from sumkit.datasets.delimited import read_delimited
-from sumkit.datasets.frames import from_columns, from_table, without_views
-from sumkit.datasets.headers import TOP_ROWS, column_names, filled, find_header, usual_names
+from sumkit.datasets.frames import from_table
 from sumkit.datasets.records import read_json
-from sumkit.documents.decoding import open_bytes, open_lines, replace_surrogates
+from sumkit.datasets.shards import join_shards
+from sumkit.datasets.workbooks import read_workbook
+from sumkit.documents.decoding import open_lines, replace_surrogates
 from sumkit.documents.many import read_many
 from sumkit.documents.paths import EXCEL_SUFFIXES, PARALLEL_SUFFIXES, is_gzip, stem_of, suffix_of
+from sumkit.documents.text import DocumentText, unread_parts
 from sumkit.errors import InputError
 
-MAX_EXCEL_BYTES = 200_000_000  # A workbook cannot be streamed.
 
-logger = logging.getLogger("sumkit")
-
-
-def read_files(paths: list[Path], reading: Reading, sheet: str | None = None) -> Rows:
+def read_files(paths: list[Path], state: ParseState, sheet: str | None = None) -> Rows:
     """One file, or the shards of one split."""
     if all(suffix_of(path) in (".json", ".jsonl", ".ndjson") for path in paths):
-        return read_json(paths, reading)
-    shards = [_read_file(path, reading, sheet) for path in paths]
-    for path, shard in zip(paths, shards, strict=True):
-        if shard.schema != shards[0].schema:
-            raise InputError(f"{path} and {paths[0]} differ in their columns. Give them one at a time.")
-    counts = [shard.count for shard in shards if shard.count is not None]
-    count = sum(counts) if len(counts) == len(shards) else None
-    return Rows(shards[0].schema, lambda: (batch for shard in shards for batch in shard.read()), count)
+        return read_json(paths, state)
+    # Spark writes a part for each task, also one without rows.
+    paths = [path for path in paths if path.stat().st_size] or paths
+    return join_shards({path: _read_file(path, state, sheet) for path in paths})
 
 
-def read_documents(files: Mapping[str, Path], reading: Reading) -> Rows:
-    """A row for each readable file. The others are listed."""
+def read_documents(files: Mapping[str, Path], state: ParseState) -> Rows:
+    """A row for each readable file."""
 
-    def rows() -> Iterator[tuple[tuple[str, str], int]]:
-        texts = read_many(list(files.values()), reading.whole_page, reading.workers, reading.limit)
-        for (name, path), text in zip(files.items(), texts, strict=True):
-            if isinstance(text, Exception):
-                reading.skip(str(path), replace_surrogates(str(text))[0])
-            else:
-                yield (name, text), len(text)
+    def rows() -> Iterator[tuple[tuple[str, str, str], int]]:
+        for name, text in read_texts(files, state):
+            yield (name, text, json.dumps([text.pages, text.times, text.unread])), len(text)
 
-    schema = pa.schema([("id", pa.string()), ("document", pa.string())])
-    return Rows(schema, lambda: reading.batch(rows(), schema), len(files))
+    schema = pa.schema([(name, pa.string()) for name in ("id", "document", PLACES)])
+    return Rows(schema, lambda: state.batch(rows(), schema), len(files))
+
+
+def read_texts(files: Mapping[str, Path], state: ParseState) -> Iterator[tuple[str, DocumentText]]:
+    """Each readable file's name and text. The others are listed."""
+    texts = read_many(list(files.values()), state.whole_page, state.workers, state.limit)
+    for (name, path), text in zip(files.items(), texts, strict=True):
+        if isinstance(text, Exception):
+            state.skip(Skipped.of_error(path, text))
+        else:
+            name, replaced = replace_surrogates(name)
+            state.surrogates += replaced
+            state.unread |= unread_parts({name: text})
+            yield name, text
 
 
 def read_lines(path: str | Path) -> list[str]:
@@ -68,37 +70,28 @@ def target_of(source: Path) -> Path:
     return source.with_name(stem_of(source) + PARALLEL_SUFFIXES[suffix_of(source)] + ".gz" * is_gzip(source))
 
 
-def _read_file(path: Path, reading: Reading, sheet: str | None) -> Rows:
+def _read_file(path: Path, state: ParseState, sheet: str | None) -> Rows:
     suffix = suffix_of(path)
     if suffix in EXCEL_SUFFIXES:
-        return _read_excel(path, reading, sheet)
+        return read_workbook(path, state, sheet)
     if suffix in PARALLEL_SUFFIXES:
-        return _read_parallel(path, reading)
+        return _read_parallel(path, state)
     if suffix == ".parquet":
         return _read_parquet(path)
     if suffix == ".arrow":
         return _read_arrow(path)
-    return read_delimited(path, reading)
-
-
-@contextmanager
-def _open_binary(path: Path, kind: str, *errors: type[Exception]) -> Iterator[Any]:
-    with open_bytes(path) as file:
-        try:
-            yield file
-        except (pa.ArrowException, OSError, *errors) as error:
-            raise InputError(f"{path} cannot be read as {kind} ({error}). Save or copy it again.") from error
+    return read_delimited(path, state)
 
 
 def _read_parquet(path: Path) -> Rows:
     import pyarrow.parquet as pq
 
-    with _open_binary(path, "Parquet") as file:
+    with open_binary(path, "Parquet") as file:
         footer = pq.ParquetFile(file)
         schema, metadata = without_views(footer.schema_arrow), footer.metadata
 
     def read() -> Iterator[pa.RecordBatch]:
-        with _open_binary(path, "Parquet") as file:
+        with open_binary(path, "Parquet") as file:
             parquet = pq.ParquetFile(file, metadata=metadata, buffer_size=BATCH_BYTES, pre_buffer=False)
             for index in range(metadata.num_row_groups):
                 group = metadata.row_group(index)
@@ -113,13 +106,13 @@ def _read_parquet(path: Path) -> Rows:
 
 
 def _read_arrow(path: Path) -> Rows:
-    with _open_binary(path, "Arrow") as file:
+    with open_binary(path, "Arrow") as file:
         open_ipc = pa.ipc.open_file if file.read(6) == b"ARROW1" else pa.ipc.open_stream
         table = open_ipc(pa.memory_map(str(path))).read_all()
     return from_table(table)
 
 
-def _read_parallel(source: Path, reading: Reading) -> Rows:
+def _read_parallel(source: Path, state: ParseState) -> Rows:
     paths = [source, target_of(source)] if target_of(source).exists() else [source]
     schema = pa.schema([("document", pa.string()), ("summary", pa.string())][: len(paths)])
 
@@ -133,39 +126,4 @@ def _read_parallel(source: Path, reading: Reading) -> Rows:
                     f"{short} has {count:,} lines, but {long} has more. Each needs one line for each pair."
                 )
 
-    return Rows(schema, lambda: reading.batch(rows(), schema))
-
-
-def _read_excel(path: Path, reading: Reading, sheet: str | None) -> Rows:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    if path.stat().st_size > MAX_EXCEL_BYTES:
-        raise InputError(
-            f"{path} is over the limit of {MAX_EXCEL_BYTES // 10**6} MB for a workbook. Save it as CSV."
-        )
-    with _open_binary(path, "a spreadsheet", CalamineError) as file:
-        book = CalamineWorkbook.from_filelike(file)
-        if sheet is not None and sheet not in book.sheet_names:
-            raise InputError(f"{path} has no sheet {sheet!r}. Choose from {book.sheet_names} with `split`.")
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
-            for name in ([sheet] if sheet else book.sheet_names)
-        }
-    tops = {name: [list(map(cell_text, row)) for row in rows[:TOP_ROWS]] for name, rows in sheets.items()}
-    tops = {name: top for name, top in tops.items() if any(map(filled, top))}
-    if not tops:
-        raise InputError(f"{path} is empty. It needs a header row and rows below it.")
-    sheet = max(tops, key=lambda name: usual_names(tops[name][find_header(tops[name])]))
-    if len(tops) > 1:
-        logger.info("%s: reading the sheet %r of %s. Choose another with `split`.", path, sheet, list(tops))
-    header = find_header(tops[sheet])
-    names = column_names(tops[sheet], header, path, keep_empty=True)
-    rows = [row for row in sheets[sheet][header + 1 :] if any(str(cell).strip() for cell in row)]
-    return from_columns(
-        {name: [_excel_value(row[i]) for row in rows] for i, name in enumerate(names)}, reading
-    )
-
-
-def _excel_value(cell: Any) -> Any:
-    """Excel stores 7 as 7.0."""
-    return int(cell) if isinstance(cell, float) and cell.is_integer() else None if cell == "" else cell
+    return Rows(schema, lambda: state.batch(rows(), schema))

@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,26 +12,28 @@ import pyarrow as pa
 
 from sumkit.datasets.cells import JSON_DECODER, kind_of, type_for
 from sumkit.datasets.columns import USUAL_NAMES, plain_name
-from sumkit.datasets.dataset import Reading, Rows
+from sumkit.datasets.dataset import ParseState, Rows
 from sumkit.documents.decoding import open_lines, replace_surrogates
+from sumkit.documents.paths import suffix_of
 from sumkit.errors import InputError
 
 MAX_JSON_CHARACTERS = 500_000_000
 MAX_COLUMNS = 10_000
+_MAX_SETTINGS_BYTES = 1_000_000
 OMIT_NULLS = {b"sumkit": b"omit nulls"}
 """Field metadata for a key that some rows lack, so that JSON output lacks it in the same rows."""
 
 Records = Iterable[tuple[dict[str, Any], int]]
 
 
-def read_json(paths: list[Path], reading: Reading) -> Rows:
+def read_json(paths: list[Path], state: ParseState) -> Rows:
     """Files that hold an object a line, or one JSON value, whatever their extension."""
-    sources = [_records_of(path, reading) for path in paths]
+    sources = [_records_of(path, state) for path in paths]
 
     def records() -> Records:
         return (record for source in sources for record in source())
 
-    shapes = Counter((tuple(r), tuple(map(kind_of, r.values()))) for r, _ in islice(records(), reading.limit))
+    shapes = Counter((tuple(r), tuple(map(kind_of, r.values()))) for r, _ in islice(records(), state.limit))
     kinds: defaultdict[str, set[Any]] = defaultdict(set)
     present: Counter[str] = Counter()
     for shape, rows in shapes.items():
@@ -52,15 +55,26 @@ def read_json(paths: list[Path], reading: Reading) -> Rows:
     )
 
     def read() -> Iterator[pa.RecordBatch]:
-        return reading.batch(((list(map(record.get, kinds)), size) for record, size in records()), schema)
+        return state.batch(((list(map(record.get, kinds)), size) for record, size in records()), schema)
 
     return Rows(schema, read, count)
 
 
-def _records_of(path: Path, reading: Reading) -> Callable[[], Records]:
+def is_one_object(path: Path) -> bool:
+    """Whether this is a .json file of a single object, as settings are, rather than of rows."""
+    if suffix_of(path) != ".json":
+        return False
+    with suppress(OSError, InputError):
+        if path.stat().st_size > _MAX_SETTINGS_BYTES or _has_object_per_line(path):
+            return False
+        return len(list(_read_whole(path, ParseState()))) < 2
+    return True  # Settings may have comments, which JSON does not allow.
+
+
+def _records_of(path: Path, state: ParseState) -> Callable[[], Records]:
     if _has_object_per_line(path):
-        return lambda: _read_lines(path, reading)
-    records = _read_whole(path, reading)
+        return lambda: _read_lines(path, state)
+    records = _read_whole(path, state)
     return lambda: records
 
 
@@ -72,7 +86,7 @@ def _has_object_per_line(path: Path) -> bool:
     return not top or any(line.startswith("{") and line.endswith("}") for line in top[:2])
 
 
-def _read_lines(path: Path, reading: Reading) -> Records:
+def _read_lines(path: Path, state: ParseState) -> Records:
     with open_lines(path) as lines:
         for number, line in enumerate(lines, 1):
             if line.isspace():
@@ -80,15 +94,15 @@ def _read_lines(path: Path, reading: Reading) -> Records:
             try:
                 record = JSON_DECODER.decode(line.lstrip("\ufeff"))
             except (ValueError, RecursionError) as error:
-                reading.bad_row(f"{path}, line {number:,}", f"is not valid JSON ({_cause(error)})")
+                state.bad_row(f"{path}, line {number:,}", f"is not valid JSON ({_cause(error)})")
                 continue
             if isinstance(record, dict):
                 yield record, len(line)
             else:
-                reading.bad_row(f"{path}, line {number:,}", "is not a JSON object")
+                state.bad_row(f"{path}, line {number:,}", "is not a JSON object")
 
 
-def _read_whole(path: Path, reading: Reading) -> Records:
+def _read_whole(path: Path, state: ParseState) -> Records:
     parts, size = [], 0
     with open_lines(path, MAX_JSON_CHARACTERS) as lines:
         for line in lines:
@@ -106,7 +120,7 @@ def _read_whole(path: Path, reading: Reading) -> Records:
         if isinstance(row, dict):
             records.append((row, size // len(rows)))
         else:
-            reading.bad_row(f"{path}, item {number:,}", "is not a JSON object")
+            state.bad_row(f"{path}, item {number:,}", "is not a JSON object")
     return records
 
 
@@ -123,7 +137,7 @@ def _rows_in(value: Any) -> list[Any]:
     lists = [item for item in columns if isinstance(item, list) and item and isinstance(item[0], dict)]
     if len(lists) == 1 and not _is_one_row(value, lists[0][0]):
         return lists[0]
-    if len(columns) > 1 and all(isinstance(own, list) and len(own) == len(columns[0]) for own in columns):
+    if len(columns) > 1 and all(isinstance(x, list) and len(x) == len(columns[0]) for x in columns):
         return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
     return [value]
 

@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sumkit.datasets.dataset import Dataset, Documents, Reading
+from sumkit.datasets.dataset import Dataset, Documents, ParseState, Skipped, document_id
 from sumkit.datasets.files import read_documents, read_files, target_of
+from sumkit.datasets.folders import find_splits, list_folder
 from sumkit.datasets.frames import read_object
 from sumkit.documents import paths
 from sumkit.errors import InputError, require
 
-Opener = Callable[[Reading], Dataset]
+Opener = Callable[[ParseState], Dataset]
 
 
 def open_dataset(
@@ -38,8 +39,8 @@ def open_dataset(
     if len(openers) > 1:
         name = data if _is_path(data) else "The input"
         raise InputError(f"{name} has several splits: {', '.join(openers)}. Choose one with `split`.")
-    reading = replace(_reading(limit, skip_bad_rows), whole_page=whole_page, workers=workers)
-    return next(iter(openers.values()))(reading)
+    state = replace(_parse_state(limit, skip_bad_rows), whole_page=whole_page, workers=workers)
+    return next(iter(openers.values()))(state)
 
 
 def open_splits(
@@ -52,13 +53,13 @@ def open_splits(
 ) -> dict[str, Dataset]:
     """Every split of a folder, a hub dataset, a list of paths or a dict of datasets. `limit` is per split."""
     openers = _choose(data, config, split)
-    return {name: opener(_reading(limit, skip_bad_rows)) for name, opener in openers.items()}
+    return {name: opener(_parse_state(limit, skip_bad_rows)) for name, opener in openers.items()}
 
 
-def _reading(limit: int | None, skip_bad_rows: bool) -> Reading:
+def _parse_state(limit: int | None, skip_bad_rows: bool) -> ParseState:
     if limit is not None and limit < 1:
         raise InputError(f"The limit is {limit} rows. Give 1 or more, or leave it out to read every row.")
-    return Reading(limit, skip_bad_rows)
+    return ParseState(limit, skip_bad_rows)
 
 
 def _is_path(data: Any) -> bool:
@@ -90,7 +91,7 @@ def _openers(data: Any, config: str | None, split: str | None) -> dict[str, Open
 
 
 def _holds_documents(source: Any) -> bool:
-    return Path(source).is_dir() and not paths.split_files(Path(source))
+    return Path(source).is_dir() and not find_splits(Path(source))[0]
 
 
 def _is_column(value: Any) -> bool:
@@ -133,38 +134,52 @@ def _folder_openers(folder: Path) -> dict[str, Opener]:
     if (folder / "dataset_dict.json").exists():
         parts = sorted(state.parent for state in folder.glob("*/state.json"))
         return {name: opener for part in parts for name, opener in _folder_openers(part).items()}
-    if splits := paths.split_files(folder):
-        return {
-            name: partial(_open_files, str(files[0] if len(files) == 1 else folder / name), files, None)
-            for name, files in splits.items()
-        }
-    return {folder.resolve().name: _documents_opener([folder])}
+    splits, left_out = find_splits(folder)
+    if not splits:
+        return {folder.resolve().name: _documents_opener([folder])}
+
+    def open_split(name: str, state: ParseState) -> Dataset:
+        state.skip(*left_out)
+        left_out.clear()  # They are listed once, with the first split that is opened.
+        files = splits[name]
+        shown = files[0] if len(files) == 1 else folder / name if len(splits) > 1 else folder
+        return _open_files(str(shown), files, None, state)
+
+    return {name: partial(open_split, name) for name in splits}
 
 
 def _documents_opener(sources: Sequence[Any]) -> Opener:
     """Documents and folders, named from the folder that holds them all."""
-    files = []
+    files: list[Path] = []
+    skipped: list[Skipped] = []
     for source in map(Path, sources):
         if not source.exists():
             raise InputError(f"{source} does not exist. Check the name and the folder.")
         if source.is_file() and paths.suffix_of(source) in paths.TABLE_SUFFIXES:
             raise InputError(f"{source} is a dataset. Give it on its own, not among documents.")
-        files += paths.files_in(source) if source.is_dir() else [source]
+        found, left_out = list_folder(source) if source.is_dir() else ([source], [])
+        files += found
+        skipped += left_out
     name = ", ".join(map(str, sources[:3])) + ", …" * (len(sources) > 3)
     if not files:
-        raise InputError(f"There are no files in {name}.")
+        raise InputError(skipped[0].message if skipped else f"There are no files in {name}.")
     root = os.path.commonpath([os.path.abspath(s if Path(s).is_dir() else Path(s).parent) for s in sources])  # noqa: PTH100
-    named = {Path(os.path.relpath(file, root)).as_posix(): file for file in files}
-    return lambda reading: Documents(name, read_documents(named, reading), reading, named)
+    named = {document_id(file, root): file for file in files}
+
+    def open_documents(state: ParseState) -> Dataset:
+        state.skip(*skipped)
+        return Documents(name, read_documents(named, state), state, named, root)
+
+    return open_documents
 
 
-def _open_files(name: str, files: list[Path], sheet: str | None, reading: Reading) -> Dataset:
+def _open_files(name: str, files: list[Path], sheet: str | None, state: ParseState) -> Dataset:
     targets = [target_of(file) for file in files if paths.suffix_of(file) in paths.PARALLEL_SUFFIXES]
-    return Dataset(name, read_files(files, reading, sheet), reading, files + targets)
+    return Dataset(name, read_files(files, state, sheet), state, files + targets)
 
 
-def _open_object(name: str, data: Any, reading: Reading) -> Dataset:
-    return Dataset(name, read_object(data, reading), reading)
+def _open_object(name: str, data: Any, state: ParseState) -> Dataset:
+    return Dataset(name, read_object(data, state), state)
 
 
 def _has_configs(folder: Path) -> bool:
@@ -182,9 +197,9 @@ def _hub_openers(name: str, config: str | None) -> dict[str, Opener]:
             f"{name} is neither a file nor a Hugging Face dataset that can be loaded. Check the name, "
             f"the network and `config`. The cause: {error}"
         ) from error
-    files = paths.files_in(Path(name))
+    files = list_folder(Path(name)).files
 
-    def open_split(split: str, reading: Reading) -> Dataset:
-        return Dataset(f"{name} ({split})", read_object(splits[split], reading), reading, files)
+    def open_split(split: str, state: ParseState) -> Dataset:
+        return Dataset(f"{name} ({split})", read_object(splits[split], state), state, files)
 
     return {str(split): partial(open_split, split) for split in splits}

@@ -2,7 +2,7 @@
 
 import csv
 import gzip
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -14,12 +14,12 @@ from typing import IO, Any
 import pyarrow as pa
 
 from sumkit.datasets.cells import MIXED, cell_text, to_json, to_values
-from sumkit.datasets.dataset import Dataset
+from sumkit.datasets.dataset import Dataset, Documents
 from sumkit.datasets.records import OMIT_NULLS
 from sumkit.documents.paths import is_gzip, suffix_of
 from sumkit.errors import InputError
 from sumkit.options import PathLike
-from sumkit.outputs import atomic_file
+from sumkit.outputs import atomic_file, check_outputs, check_writable, spreadsheet_text
 
 Write = Callable[[pa.RecordBatch], None]
 
@@ -29,7 +29,7 @@ _EXCEL_ROWS = 1_048_576
 
 
 @dataclass
-class Writer:
+class TableWriter:
     _write: Write
     rows: int = 0
 
@@ -40,25 +40,38 @@ class Writer:
 
 
 @contextmanager
-def open_writer(path: PathLike, schema: pa.Schema, *, inputs: Iterable[PathLike] = ()) -> Iterator[Writer]:
-    """Write batches in the format that the extension names. The file appears when the block ends well."""
-    path = Path(path)
+def open_writer(path: PathLike, schema: pa.Schema, *, source: Dataset | None = None) -> Iterator[TableWriter]:
+    """Write batches in the format that the extension names. The file appears when the block ends well.
+
+    The cells of `source` pass through. In CSV and TSV, any other text is kept from being run as a formula.
+    """
+    inputs, suffix = source.paths if source else [], suffix_of(path)
+    check_table_output(path, inputs)
+    open_format = _FORMATS[suffix]
+    if suffix in (".csv", ".tsv") and source and not isinstance(source, Documents):
+        open_format = partial(open_format, unchanged=source.column_names)
+    with atomic_file(path) as temporary, temporary.open("wb") as file:
+        stream: Any = gzip.GzipFile("", "wb", 6, file, mtime=0) if is_gzip(Path(path)) else file
+        with stream, open_format(stream, schema) as write:
+            yield TableWriter(write)
+
+
+def check_table_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse what `open_writer` would. Call it before slow work."""
     if not is_writable(path):
         raise InputError(
             f"Cannot tell a dataset format from the name {path}. End it in one of {', '.join(_FORMATS)}; "
             "text formats may add .gz."
         )
-    with atomic_file(path, inputs=inputs) as temporary, temporary.open("wb") as file:
-        stream: Any = gzip.GzipFile("", "wb", 6, file, mtime=0) if is_gzip(path) else file
-        with stream, _FORMATS[suffix_of(path)](stream, schema) as write:
-            yield Writer(write)
+    check_outputs([path], inputs)
+    check_writable(path)
 
 
 @contextmanager
-def open_json_writer(stream: IO[bytes], schema: pa.Schema, *, array: bool) -> Iterator[Writer]:
+def open_json_writer(stream: IO[bytes], schema: pa.Schema, *, array: bool) -> Iterator[TableWriter]:
     """Write JSON Lines, or one JSON array, to an open stream such as standard output."""
     with _json(stream, schema, array=array) as write:
-        yield Writer(write)
+        yield TableWriter(write)
 
 
 def is_writable(path: PathLike) -> bool:
@@ -102,11 +115,21 @@ def _json(file: IO[bytes], schema: pa.Schema, array: bool = False) -> Iterator[W
 
 
 @contextmanager
-def _delimited(file: IO[bytes], schema: pa.Schema, delimiter: str) -> Iterator[Write]:
+def _delimited(
+    file: IO[bytes], schema: pa.Schema, delimiter: str, unchanged: Collection[str] = ()
+) -> Iterator[Write]:
+    def our_cell(value: Any) -> str:
+        return spreadsheet_text(value) if isinstance(value, str) else cell_text(value)
+
+    def write(batch: pa.RecordBatch) -> None:
+        columns = zip(spellers, batch.columns, strict=True)
+        writer.writerows(zip(*(map(spell, to_values(column)) for spell, column in columns), strict=True))
+
+    spellers = [cell_text if name in unchanged else our_cell for name in schema.names]
     with TextIOWrapper(file, "utf-8", newline="") as text:
         writer = csv.writer(text, delimiter=delimiter)
         writer.writerow(schema.names)
-        yield lambda batch: writer.writerows(map(cell_text, row) for row in _rows(batch))
+        yield write
 
 
 @contextmanager

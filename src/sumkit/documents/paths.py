@@ -1,6 +1,5 @@
-"""What a path holds, judged by its name, and which files of a folder belong together."""
+"""What a path holds, judged by its name."""
 
-import logging
 import os
 import re
 from pathlib import Path
@@ -31,10 +30,7 @@ TABLE_SUFFIXES = {
     *PARALLEL_SUFFIXES,
 }
 
-_SPLITS = ("train", "training", "validation", "valid", "val", "dev", "test")
-_SHARD = re.compile(r"[-_.]\d+-of-\d+.*$")
 _HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
-_NOT_CONTENT = {"readme", "license", "licence", "manifest", "dataset_infos"}
 
 
 def suffix_of(path: str | os.PathLike[str]) -> str:
@@ -65,42 +61,3 @@ def is_single_document(source: object) -> bool:
     if not isinstance(source, str | os.PathLike):
         return False
     return not (Path(source).is_dir() or suffix_of(source) in TABLE_SUFFIXES or is_hub_name(source))
-
-
-def files_in(folder: Path) -> list[Path]:
-    """Every file at any depth, in name order, but for hidden files and Office's lock files."""
-    found = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        found += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
-    return sorted(found)
-
-
-def split_files(folder: Path) -> dict[str, list[Path]]:
-    """Each split's files, training first. Nothing, if this is a folder of documents."""
-    files = [file for file in files_in(folder) if stem_of(file).lower() not in _NOT_CONTENT]
-    splits: dict[str, list[Path]] = {}
-    for file in files:
-        if suffix_of(file) in TABLE_SUFFIXES:
-            parts = [*file.relative_to(folder).parts[:-1], _SHARD.sub("", stem_of(file))]
-            if len(parts) > 1 and parts[-2].lower() in _SPLITS:
-                parts.pop()
-            if len(parts) > 1 and parts[0] == "data":
-                parts.pop(0)
-            splits.setdefault("/".join(parts), []).append(file)
-    order = {name: rank for rank, name in enumerate(_SPLITS)}
-    documents = [file for file in files if suffix_of(file) in DOCUMENT_SUFFIXES]
-    if documents and not any(name.lower() in order for name in splits):
-        return {}
-    if documents:
-        message = "Reading %s as a dataset's splits, and leaving out %d other files such as %s."
-        logging.getLogger("sumkit").info(message, folder, len(documents), documents[0].name)
-    found: dict[str, list[Path]] = {}
-    for name in sorted(splits, key=lambda name: order.get(name.lower(), len(order))):
-        # train.csv beside train.parquet is the same rows twice, not two shards.
-        is_one_format = len({(suffix_of(file), is_gzip(file)) for file in splits[name]}) == 1
-        for file in splits[name]:
-            found.setdefault(
-                name + ("" if is_one_format else suffix_of(file) + ".gz" * is_gzip(file)), []
-            ).append(file)
-    return found

@@ -1,7 +1,7 @@
 """A document's text, with the places that a citation can name."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import itemgetter
 from typing import Self, TypeVar
 
@@ -48,6 +48,15 @@ def place_in(text: str, offset: int) -> str:
             hours, minutes = divmod(minutes, 60)
             return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
     return "line " + str(text.count("\n", 0, offset) + 1)
+
+
+def unread_parts(texts: Mapping[str, str]) -> dict[str, list[str]]:
+    """By name, for the texts that have any."""
+    return {
+        name: list(text.unread)
+        for name, text in texts.items()
+        if isinstance(text, DocumentText) and text.unread
+    }
 
 
 def _value_at(starts: Sequence[tuple[int, _Value]], offset: int) -> _Value | None:

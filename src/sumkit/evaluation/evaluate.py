@@ -19,7 +19,7 @@ from sumkit.evaluation.inputs import join, open_data
 from sumkit.evaluation.long_format import widen
 from sumkit.evaluation.options import EvaluateOptions
 from sumkit.evaluation.pairing import listed
-from sumkit.evaluation.results import Evaluation
+from sumkit.evaluation.results import FILES, Evaluation
 from sumkit.evaluation.scoring import LEAD, ORACLE, ScoringJob
 from sumkit.evaluation.systems import name_systems, usual_system
 from sumkit.jobs.runner import Runner, open_runner
@@ -27,7 +27,8 @@ from sumkit.measures.catalogue import METRICS, with_added
 from sumkit.measures.rouge import count_foreign, lost_letters_note
 from sumkit.measures.scores import ScoreColumns, Scores, join_columns, join_signatures, signature
 from sumkit.measures.significance import BOOTSTRAP_RESAMPLES
-from sumkit.options import takes
+from sumkit.options import paths_in, takes
+from sumkit.output_folder import report_folder
 
 logger = logging.getLogger("sumkit")
 
@@ -44,6 +45,9 @@ def evaluate(options: EvaluateOptions) -> Evaluation:
     with_added(
         [*METRICS.values(), *MissingFacts.metrics], added, reserved=("id", "system", "reference_coverage")
     )
+    if options.output is not None:
+        given = paths_in(options.data) + paths_in(options.predictions)
+        report_folder(options.output, "evaluate", FILES).check(FILES, given)
     source, systems, scores = _open(options, scores)
     built_in = (LEAD,) * options.lead + (ORACLE,) * options.oracle
     _check_names([*systems, *built_in], options.baseline, source)

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from sumkit.datasets.columns import find_column, find_role, plain_name, row_ids, text_lists, texts
-from sumkit.datasets.dataset import Dataset, Reading, Rows
+from sumkit.datasets.dataset import Dataset, ParseState, Rows
 from sumkit.datasets.files import read_lines
 from sumkit.datasets.sources import open_dataset
 from sumkit.errors import InputError
@@ -138,13 +138,13 @@ def join(
         split_file_and_column(source.name)[0] for source in sources.values() if not isinstance(source, str)
     ]
     rows = _joined_rows(dataset, id_column, sources, options.limit)
-    return Dataset(dataset.name, rows, Reading(), [*dataset.paths, *map(Path, files)]), layout
+    return Dataset(dataset.name, rows, ParseState(), [*dataset.paths, *map(Path, files)]), layout
 
 
 def _find_role(dataset: Dataset, role: str, name: str | None, taken: list[Any]) -> str | None:
     """A column by its usual name, but never one that has another part to play, such as a system's."""
     free = pa.schema(field for field in dataset.schema if name or field.name not in taken)
-    view = Dataset(dataset.name, Rows(free, dataset.batches), Reading())
+    view = Dataset(dataset.name, Rows(free, dataset.batches), ParseState())
     return find_role(view, role, name)
 
 
@@ -154,7 +154,7 @@ def _holds_several(dataset: Dataset, column: str) -> bool:
     first = next(dataset.batches(max_rows=100), None)
     if first is not None and any(len(cell) > 1 for cell in text_lists(first, column)):
         message = (
-            "Reading each list in %r as the sentences of one reference. If each item is a reference, %s."
+            "ParseState each list in %r as the sentences of one reference. If each item is a reference, %s."
         )
         logger.info(message, column, f"give `references={column!r}`")
     return False

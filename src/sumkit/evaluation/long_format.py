@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from sumkit.datasets.columns import USUAL_NAMES, find_column, find_role, plain_name, row_ids
-from sumkit.datasets.dataset import Dataset, Reading
+from sumkit.datasets.dataset import Dataset, ParseState, Skipped
 from sumkit.datasets.frames import from_table
 from sumkit.errors import InputError
 from sumkit.evaluation.options import EvaluateOptions
@@ -50,8 +50,9 @@ def widen(
     for name, taken in zip(names, rows, strict=True):
         for column in spread:
             wide = wide.append_column(f"{name}:{column}", table[column].take(taken))
-    reading = Reading(skipped={message: message for message in dataset.skipped})
-    return Dataset(dataset.name, from_table(wide), reading, dataset.paths), {
+    skipped = {message: Skipped(message) for message in dataset.skipped}
+    state = ParseState(skipped=skipped, has_bad_rows=dataset.has_bad_rows)
+    return Dataset(dataset.name, from_table(wide), state, dataset.paths), {
         name: f"{name}:{summary_column}" for name in names
     }
 

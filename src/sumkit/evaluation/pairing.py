@@ -131,7 +131,7 @@ def _counts_up(index: Any) -> bool:
 
 
 def refuse_shift(name: str, dataset: Dataset, either: Dataset) -> None:
-    if either.skipped:
+    if either.has_bad_rows:
         raise InputError(
             f"{name} is paired with {dataset.name} by position, which skipped rows would shift. "
             "Fix those rows, or give both an id column."

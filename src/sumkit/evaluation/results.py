@@ -19,8 +19,10 @@ from sumkit.evaluation.verdicts import Verdict, find_verdicts, in_words
 from sumkit.measures.scores import Scores
 from sumkit.measures.significance import Estimate
 from sumkit.options import PathLike
-from sumkit.outputs import atomic_folder
+from sumkit.output_folder import report_folder
 from sumkit.reports import tables
+
+FILES = ("results.json", "report.html", "tables.md", "tables.tex", "scores.csv", "rows.csv", "rows.parquet")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -135,7 +137,7 @@ class Evaluation(Scoreboard):
             "tables.tex": self.to_latex,
             "scores.csv": self.to_csv,
         }
-        with atomic_folder(folder, inputs=self.inputs) as temporary:
+        with report_folder(folder, "evaluate", FILES).replace(self.inputs) as temporary:
             for name, form in forms.items():
                 (temporary / name).write_bytes(form().encode())
             with (temporary / "rows.parquet").open("wb") as file:

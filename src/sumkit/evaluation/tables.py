@@ -12,7 +12,8 @@ from sumkit.evaluation.comparison import ALPHA, Difference, Scoreboard, Slice, b
 from sumkit.measures.correlation import CORRELATIONS
 from sumkit.measures.measure import CUSTOM, Metric
 from sumkit.measures.significance import Estimate
-from sumkit.reports.tables import Cell, Rows, Table, number, spreadsheet_text
+from sumkit.outputs import spreadsheet_text
+from sumkit.reports.tables import Cell, Rows, Table, number
 
 _SLICED_BY = {
     "document_words": Metric("", "the document's length in words", "", False, 0),

@@ -25,6 +25,7 @@ def filter_dataset(options: FilterDatasetOptions) -> Outcome:
 
 @dataclass(frozen=True)
 class FilterTask:
+    command = "filter"
     label = "Filtering"
     column = "filtered"
     columns: ClassVar[tuple[str, ...]] = ()
@@ -39,6 +40,7 @@ class FilterTask:
 
     def load(self, query: str | None) -> Worker:
         sieve = Filter(**self.filter.values())
+        sieve.warns_of_keep = False
         sieve.check_queries([query])
         counter = token_counter(self.limit.tokenizer)
         limit: dict[str, Any] = {"budget": self.limit.budget, "tokenizer": counter}

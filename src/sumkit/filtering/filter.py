@@ -21,6 +21,7 @@ from sumkit.filtering.passages import checked_passages
 from sumkit.filtering.reading import parse_document, parse_documents
 from sumkit.filtering.reranking import Reranker
 from sumkit.filtering.selection import Selection
+from sumkit.filtering.unmatched import KeepReporter
 from sumkit.jit import Floats
 from sumkit.measures.scores import signature
 from sumkit.options import documented
@@ -41,7 +42,7 @@ class _Input(NamedTuple):
 
 
 @documented
-class Filter(FilterOptions):
+class Filter(FilterOptions, KeepReporter):
     """Keeps the sentences that matter most, verbatim and in order, within a budget of tokens."""
 
     def __post_init__(self) -> None:
@@ -93,7 +94,8 @@ class Filter(FilterOptions):
             return self._select(chooser, limit, inputs)
 
         sizes = [len(text) + _OVERHEAD_CHARACTERS for text in documents]
-        return [kept for batch in map_batches(select, sizes, workers, _BATCH_CHARACTERS) for kept in batch]
+        batches = map_batches(select, sizes, workers, _BATCH_CHARACTERS)
+        return self._with_unmatched([kept for batch in batches for kept in batch], chooser.keep)
 
     def select_across(
         self,
@@ -112,7 +114,8 @@ class Filter(FilterOptions):
         passages, replaced = checked_passages(texts)
         document = parse_documents(passages, self.language)
         whole = _Input(document.text, replaced, lambda: document, queries[0])
-        return self._select(self.chooser(tokenizer, keep, queries), limit, [whole])[0]
+        chooser = self.chooser(tokenizer, keep, queries)
+        return self._with_unmatched(self._select(chooser, limit, [whole]), chooser.keep)[0]
 
     def chooser(self, tokenizer: Any, keep: Patterns, queries: Sequence[str | None]) -> Chooser:
         """What chooses among a parsed document's sentences."""

@@ -2,27 +2,37 @@
 
 import json
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from sumkit.documents.decoding import replace_surrogates
 from sumkit.documents.paths import TABLE_SUFFIXES, is_single_document, suffix_of
 from sumkit.documents.reading import document_name, read_document
+from sumkit.documents.text import unread_parts
 from sumkit.errors import InputError
 from sumkit.filtering.options import JobOptions
-from sumkit.filtering.outcome import Outcome, Result, Task, Worker
-from sumkit.options import PathLike
-from sumkit.outputs import check_outputs, write_text
+from sumkit.filtering.outcome import Outcome, Result, Task, load_worker
+from sumkit.filtering.unmatched import warn_of_unmatched
+from sumkit.options import PathLike, paths_in
+from sumkit.outputs import check_outputs, check_writable, write_text
+
+_NAMES_SHOWN = 3
 
 
 def run_task(task: Task, options: JobOptions) -> Outcome:
     is_one_document = is_single_document(options.data)
     if options.ray is not None and (options.shared_budget or is_one_document):
         raise InputError("`ray` spreads the rows of a dataset, but this is one text. Leave it out.")
-    if is_one_document:
-        return _one_document(task, options)
-    if options.shared_budget:
-        return _all_together(task, options)
+    if is_one_document or options.shared_budget:
+        _check_outputs(options, paths_in(options.data))
+        outcome = _one_document(task, options) if is_one_document else _all_together(task, options)
+    else:
+        outcome = _each_row(task, options)
+    warn_of_unmatched(outcome.unmatched_keep)
+    return outcome
+
+
+def _each_row(task: Task, options: JobOptions) -> Outcome:
     if options.html is not None:
         raise InputError("`html` shows one document. Give a single file, or add `shared_budget=True`.")
 
@@ -37,35 +47,30 @@ def _one_document(task: Task, options: JobOptions) -> Outcome:
         if getattr(options, keyword) is not None:
             raise InputError(f"{name} is read as one document, so it has no columns for `{keyword}`.")
     text = read_document(options.data, options.whole_page)
-
-    def work(worker: Worker) -> Result:
-        return worker.each([text], [options.query], options.keep)[0]
-
-    return _one_result(task, options, work, name, [options.data])
+    result = load_worker(task, options.query).each([text], [options.query], options.keep)[0]
+    name = replace_surrogates(name)[0]
+    return _write_result(task, options, name, result, Outcome(unread=unread_parts({name: text})))
 
 
 def _all_together(task: Task, options: JobOptions) -> Outcome:
     from sumkit.filtering.rows import named_texts
 
     dataset, texts = named_texts(options)
+    _check_outputs(options, dataset.paths)
+    result = load_worker(task, options.query).across(texts, options.query, options.keep)
+    outcome = Outcome(skipped=dataset.skipped, unread=unread_parts(texts))
+    passages = getattr(result, "selection", result).passages
+    outcome.left_out = [one.name for one in passages if not one.text and texts[one.name].strip()]
+    if names := outcome.left_out:
+        first = ", ".join(names[:_NAMES_SHOWN]) + ", …" * (len(names) > _NAMES_SHOWN)
+        message = "%s of %s documents got no room in the shared budget: %s"
+        logging.getLogger("sumkit").warning(message, f"{len(names):,}", f"{len(texts):,}", first)
+    return _write_result(task, options, replace_surrogates(dataset.name)[0], result, outcome)
 
-    def work(worker: Worker) -> Result:
-        return worker.across(texts, options.query, options.keep)
 
-    outcome = _one_result(task, options, work, dataset.name, dataset.paths)
-    outcome.skipped = dataset.skipped
-    return outcome
-
-
-def _one_result(
-    task: Task, options: JobOptions, work: Callable[[Worker], Result], name: str, inputs: Sequence[PathLike]
-) -> Outcome:
-    _check_outputs(options, inputs)
-    worker = task.load(options.query)
-    if worker.note:
-        logging.getLogger("sumkit").info(worker.note)
-    result, name = work(worker), replace_surrogates(name)[0]
-    outcome = Outcome(result, signature=result.signature, text=task.text(result), counts=result.counts())
+def _write_result(task: Task, options: JobOptions, name: str, result: Result, outcome: Outcome) -> Outcome:
+    outcome.result, outcome.signature, outcome.text = result, result.signature, task.text(result)
+    outcome.counts, outcome.unmatched_keep = result.counts(), list(result.unmatched_keep)
     if options.stream is not None:
         options.stream.write(as_written(outcome, options.as_json, task.ending).encode())
         options.stream.flush()
@@ -104,3 +109,5 @@ def _check_outputs(options: JobOptions, inputs: Sequence[PathLike]) -> None:
             f"The result is plain text, so it cannot be saved as {options.path}. End the name in .txt."
         )
     check_outputs(paths, inputs)
+    for path in paths:
+        check_writable(path)

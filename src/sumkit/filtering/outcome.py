@@ -1,5 +1,6 @@
 """What a job over documents runs, and what it reports. Filtering and summarizing are its two tasks."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,6 +26,9 @@ class Result(Protocol):
 
     @property
     def document(self) -> str: ...
+
+    @property
+    def unmatched_keep(self) -> tuple[str, ...]: ...
 
     def counts(self) -> Counter[str]:
         """What `Outcome` adds up."""
@@ -52,6 +56,7 @@ class Worker(NamedTuple):
 class Task(Protocol):
     """Frozen, picklable settings."""
 
+    command: str
     label: str
     column: str
     ending: str  # What follows a single result in a file or pipe.
@@ -66,13 +71,24 @@ class Task(Protocol):
         """Load what does the work, and refuse a query that it cannot follow."""
 
 
+def load_worker(task: Task, query: str | None) -> Worker:
+    """Load the task in the user's own process, which is where its note is shown."""
+    worker = task.load(query)
+    if worker.note:
+        logging.getLogger("sumkit").info(worker.note)
+    return worker
+
+
 @dataclass
 class Outcome:
     """What `filter_dataset` or `summarize_dataset` did.
 
     result: the Selection or Summary of one document, or of a shared budget.
     table: the rows, if they went to no output.
-    skipped: each input that was left out, with its reason.
+    skipped: each input that was not read, with its reason.
+    unread: for each document that has them, the parts that gave no text, such as a scanned page.
+    left_out: the documents that got no room in a shared budget.
+    unmatched_keep: the `keep` patterns that match nothing in any document.
     """
 
     result: Any = None
@@ -81,6 +97,9 @@ class Outcome:
     signature: str | None = None
     text: str | None = field(default=None, repr=False)  # the single result as it is written out
     counts: Counter[str] = field(default_factory=Counter)
+    unread: dict[str, list[str]] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+    unmatched_keep: list[str] = field(default_factory=list)
 
     @property
     def rows(self) -> int:
@@ -119,10 +138,12 @@ class Outcome:
         return Counter({value: self.counts[f"{kind}:{value}"] for first, _, value in names if first == kind})
 
     def to_dict(self) -> dict[str, Any]:
+        omissions = {
+            name: getattr(self, name) for name in ("skipped", "unread", "left_out", "unmatched_keep")
+        }
         if self.result is not None:
-            return self.result.to_dict()
-        names = ["rows", "empty_rows", "whole_rows", "kept_share", "skipped"]
-        names += ["signature"]
+            return self.result.to_dict() | omissions
+        names = ["rows", "empty_rows", "whole_rows", "kept_share", "signature"]
         kinds = {
             "stop_reasons": "stop_reason",
             "methods": "method",
@@ -131,7 +152,7 @@ class Outcome:
         }
         counted = {name: self.counted(kind) for name, kind in kinds.items()} if self.stop_reasons else {}
         calls = {"usage": self.usage, "failed": self.failed} if self.usage else {}
-        return {name: getattr(self, name) for name in names} | counted | calls
+        return {name: getattr(self, name) for name in names} | omissions | counted | calls
 
 
 def kept_percent(counts: Counter[str]) -> str:

@@ -1,32 +1,31 @@
 """Filtering or summarizing every row of a dataset, or every file of a folder."""
 
-import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
-from typing import IO, Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import pyarrow as pa
 
 from sumkit.datasets.cells import MIXED, to_array
 from sumkit.datasets.columns import Columns, find_column, find_columns, texts
-from sumkit.datasets.dataset import Dataset, Documents
+from sumkit.datasets.dataset import PLACES, Dataset, Documents
 from sumkit.datasets.options import RowOptions
 from sumkit.datasets.sources import open_dataset
-from sumkit.datasets.writers import open_json_writer, open_writer
+from sumkit.datasets.writers import check_table_output, open_writer
+from sumkit.documents.paths import is_hub_name
 from sumkit.errors import DocumentError, InputError
 from sumkit.filtering.inputs import MOST_CHARACTERS
-from sumkit.filtering.options import JobOptions, Patterns
-from sumkit.filtering.outcome import Outcome, Task
+from sumkit.filtering.options import JobOptions, Patterns, parse_patterns
+from sumkit.filtering.outcome import Outcome, Task, load_worker
+from sumkit.filtering.pins import unmatched
+from sumkit.filtering.row_outputs import check_output, open_output
 from sumkit.jobs.journal import state_of
 from sumkit.jobs.runner import open_runner
 from sumkit.options import PathLike
-from sumkit.outputs import atomic_folder, check_outputs, write_text
 
-Write = Callable[[pa.RecordBatch], None]
-Done = tuple[list[list[Any]], Counter[str]]  # A batch's added columns, and its counts.
+# A batch's added columns, its counts, and the `keep` patterns that match nothing in it.
+Done = tuple[list[list[Any]], Counter[str], Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,11 @@ class RowsJob:
                 results = worker.each(documents, queries, self.keep)
             except DocumentError as error:  # Only a worker that takes a row at a time raises this.
                 failure = Counter({f"failed:{self._name_row(batch, start)}: {error}": 1, **error.counts})
-                return [[None]] * (1 + len(self.details)), failure
+                return (
+                    [[None]] * (1 + len(self.details)),
+                    failure,
+                    unmatched(parse_patterns(self.keep), documents[0]),
+                )
             except InputError as error:
                 if batch.num_rows == 1:
                     raise InputError(f"{self._name_row(batch, start)}: {error}") from error
@@ -64,7 +67,7 @@ class RowsJob:
             for result in results:
                 counts.update(result.counts())
             added = [[_plain(getattr(result, name)) for result in results] for name in self.details]
-            return [list(map(self.task.text, results)), *added], counts
+            return [list(map(self.task.text, results)), *added], counts, results[0].unmatched_keep
 
         return work
 
@@ -74,7 +77,11 @@ class RowsJob:
 
 
 def run_on_rows(task: Task, options: JobOptions) -> Outcome:
+    if options.path is not None and isinstance(options.data, str) and is_hub_name(options.data):
+        check_table_output(options.path)  # Opening the data downloads it.
     dataset, columns = _open(options)
+    check_output(task, options, dataset)
+    rows, columns = _with_places(dataset, columns)
     column = options.output_column or task.column
     details = [*task.columns, *(task.json_columns if options.as_json and options.stream else ())]
     added = {column: pa.string()} | {
@@ -85,9 +92,7 @@ def run_on_rows(task: Task, options: JobOptions) -> Outcome:
             f"{dataset.name} already has a column {taken[0]!r}. Name another with `output_column`."
         )
     query_column = options.query_column and find_column(dataset, options.query_column, "`query_column`")
-    worker = task.load(options.query)
-    if worker.note:
-        logging.getLogger("sumkit").info(worker.note)
+    worker = load_worker(task, options.query)
     job = RowsJob(
         task,
         dataset.name,
@@ -105,21 +110,23 @@ def run_on_rows(task: Task, options: JobOptions) -> Outcome:
     outcome = Outcome(signature=worker.signature())
     with (
         open_runner(options.workers, options.ray, options.path) as runner,
-        _open_output(options, dataset, schema, column, outcome) as write,
+        open_output(task, options, dataset, schema, outcome) as write,
     ):
-        for batch, _, (values, counts) in runner.map(
-            job, dataset, task.label, worker.batch_rows, worker.batch_bytes
+        for batch, start, (values, counts, missing) in runner.map(
+            job, rows, task.label, worker.batch_rows, worker.batch_bytes
         ):
             arrays = [to_array(*pair)[0] for pair in zip(values, added.values(), strict=True)]
-            write(pa.record_batch([*batch.columns, *arrays], schema=schema))
+            write(pa.record_batch([*batch.columns[: len(dataset.schema)], *arrays], schema=schema))
             outcome.counts.update(counts)
             for failure in Outcome(counts=counts).failed:
                 logging.getLogger("sumkit").warning("Failed: %s", failure)
+            outcome.unmatched_keep = [one for one in missing if not start or one in outcome.unmatched_keep]
         if dataset.skipped and not outcome.rows and not outcome.failed:
             raise InputError(
                 f"Nothing in {dataset.name} could be read. The first fault: {dataset.skipped[0]}"
             )
     outcome.skipped = dataset.skipped
+    outcome.unread = dataset.unread if isinstance(dataset, Documents) else {}
     return outcome
 
 
@@ -134,7 +141,8 @@ def named_texts(options: JobOptions) -> tuple[Dataset, dict[str, str]]:
     """Every document under its id, for a budget that they share."""
     (dataset, columns), size = _open(options), 0
     found: dict[str, str] = {}
-    for batch in dataset.batches():
+    rows, columns = _with_places(dataset, columns)
+    for batch in rows.batches():
         for name, text in zip(columns.ids(batch, len(found)), columns.documents(batch), strict=True):
             if name in found:
                 raise InputError(
@@ -167,57 +175,8 @@ def _open(options: JobOptions) -> tuple[Dataset, Columns]:
     )
 
 
-@contextmanager
-def _open_output(
-    options: JobOptions, dataset: Dataset, schema: pa.Schema, column: str, outcome: Outcome
-) -> Iterator[Write]:
-    path, stream = options.path, options.stream
-    if path is not None:
-        if isinstance(dataset, Documents) and (Path(path).is_dir() or not Path(path).suffix):
-            with _file_per_document(Path(path), dataset, column) as write:
-                yield write
-        else:
-            with open_writer(path, schema, inputs=dataset.paths) as writer:
-                yield writer.write
-    elif stream is None:
-        batches: list[pa.RecordBatch] = []
-        yield batches.append
-        outcome.table = pa.Table.from_batches(batches, schema)
-    elif isinstance(dataset, Documents) and not options.as_json:
-        yield _under_names(stream, column)
-    else:
-        with open_json_writer(stream, schema, array=options.as_json) as writer:
-            yield writer.write
-
-
-def _named_results(batch: pa.RecordBatch, column: str) -> Iterator[tuple[str, str]]:
-    results = zip(batch["id"].to_pylist(), batch[column].to_pylist(), strict=True)
-    return ((name, text) for name, text in results if text is not None)
-
-
-def _under_names(stream: IO[bytes], column: str) -> Write:
-    def write(batch: pa.RecordBatch) -> None:
-        for name, text in _named_results(batch, column):
-            stream.write(f"==> {name} <==\n{text.rstrip()}\n\n".encode())
-        stream.flush()
-
-    return write
-
-
-@contextmanager
-def _file_per_document(folder: Path, documents: Documents, column: str) -> Iterator[Write]:
-    def text_name(name: str) -> str:
-        keeps_name = (
-            name.lower().endswith((".txt", ".md")) and Path(name).with_suffix("").as_posix() not in names
-        )
-        return name if keeps_name else f"{name}.txt"
-
-    names = set(documents.files)
-    check_outputs([folder / text_name(name) for name in names], documents.paths)
-    with atomic_folder(folder) as temporary:
-
-        def write(batch: pa.RecordBatch) -> None:
-            for name, text in _named_results(batch, column):
-                write_text(temporary / text_name(name), text)
-
-        yield write
+def _with_places(dataset: Dataset, columns: Columns) -> tuple[Dataset, Columns]:
+    """The rows as a task takes them: a folder's texts with their pages and times, which sources cite."""
+    if isinstance(dataset, Documents) and columns.document == "document":
+        return dataset.with_places, replace(columns, places=PLACES)
+    return dataset, columns

@@ -53,6 +53,7 @@ class Selection:
     signature: str = field(repr=False, compare=False)
     _counter: TokenCounter = field(repr=False, compare=False)
     _find_details: Callable[[], Details] = field(repr=False, compare=False)
+    unmatched_keep: tuple[str, ...] = ()  # the `keep` patterns that match nothing in the whole input
 
     @cached_property
     def tokenizer(self) -> str:
@@ -131,7 +132,8 @@ class Selection:
             "signature",
             "notes",
         )
-        return {name: getattr(self, name) for name in names} | self._offsets()
+        unmatched = {"unmatched_keep": list(self.unmatched_keep)}
+        return {name: getattr(self, name) for name in names} | unmatched | self._offsets()
 
     def _offsets(self) -> dict[str, Any]:
         """A reader of JSON has the inputs and not `document`, so a passage's offsets point into it."""

@@ -17,7 +17,7 @@ from sumkit.jobs.job import Item, Job, Work, as_bytes
 from sumkit.jobs.journal import Journal, fingerprint
 from sumkit.jobs.workspace import workspace
 from sumkit.options import PathLike
-from sumkit.outputs import check_folder
+from sumkit.outputs import check_folder, is_stream
 from sumkit.parallel import map_in_order, worker_count
 from sumkit.progress import progress
 
@@ -123,9 +123,8 @@ def cached_runner(workers: int | None, ray: str | None, folder: PathLike | None)
 @contextmanager
 def open_runner(workers: int | None, ray: str | None, output: PathLike | None) -> Iterator[Runner]:
     """A runner for the jobs that make `output`, which resumes where an interrupted run stopped."""
-    is_stream = output is None or Path(output).is_fifo() or Path(output).is_char_device()
     with (
-        nullcontext() if is_stream or output is None else workspace(output) as folder,
+        nullcontext() if output is None or is_stream(output) else workspace(output) as folder,
         cached_runner(workers, ray, folder) as runner,
     ):
         yield runner

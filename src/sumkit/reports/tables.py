@@ -7,6 +7,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sumkit.outputs import spreadsheet_text
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -176,11 +178,6 @@ def to_csv(table: Table) -> str:
     output = io.StringIO()
     csv.writer(output).writerows(map(shown, row) for row in (table.header, *table.rows))
     return output.getvalue()
-
-
-def spreadsheet_text(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running text that starts like a formula."""
-    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def one_line(text: str) -> str:

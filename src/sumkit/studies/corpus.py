@@ -42,7 +42,7 @@ class Split:
 
     @classmethod
     def write(cls, pairs: Iterable[Pair], folder: Path, name: str) -> "Split":
-        path, digest, pairs = folder / f"{name}.parquet", hashlib.sha256(), iter(pairs)
+        path, digest, pairs = folder / f".{name}.parquet", hashlib.sha256(), iter(pairs)
         with open_writer(path, _SCHEMA) as writer:
             while chunk := list(islice(pairs, _ROWS_AT_ONCE)):
                 digest.update("\0".join(chain(*chunk, [""])).encode())

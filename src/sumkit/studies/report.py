@@ -14,11 +14,15 @@ from sumkit.datasets.writers import open_writer
 from sumkit.evaluation.comparison import Difference, Systems, compare, estimate, printed
 from sumkit.measures.measure import Metric
 from sumkit.measures.significance import Estimate
+from sumkit.output_folder import OutputFolder
 from sumkit.outputs import write_text
 from sumkit.reports import tables
 from sumkit.reports.charts import Chart, intervals
 from sumkit.reports.page import CHART_SCRIPTS, render_page
 from sumkit.reports.tables import Cell, Rows, Table
+from sumkit.stored import read_manifest
+
+FILES = ("results.json", "report.html", "tables.md", "tables.tex", "summaries.parquet")
 
 
 @dataclass(frozen=True)
@@ -123,19 +127,31 @@ class Study:
         return json.dumps(self.to_dict(), ensure_ascii=False, indent=2, allow_nan=False) + "\n"
 
     def save(self, folder: Path) -> None:
-        """results.json comes last, so a folder that has it is whole."""
-        (folder / "results.json").unlink(missing_ok=True)
         findings = (
             [Table("", ["Findings"], [[finding] for finding in self.findings])] if self.findings else []
         )
-        write_text(folder / "tables.md", "\n".join(map(tables.to_markdown, self.tables + findings)))
-        write_text(folder / "tables.tex", "\n".join(map(tables.to_latex, self.tables)))
-        write_text(
-            folder / "report.html",
-            render_page("studies/page.html", title=self.title, scripts=CHART_SCRIPTS, study=self),
-        )
+        texts = {
+            "results.json": self.to_json(),
+            "report.html": render_page(
+                "studies/page.html", title=self.title, scripts=CHART_SCRIPTS, study=self
+            ),
+            "tables.md": "\n".join(map(tables.to_markdown, self.tables + findings)),
+            "tables.tex": "\n".join(map(tables.to_latex, self.tables)),
+        }
         schema = pa.schema([("system", pa.string()), ("row", pa.int64()), ("prediction", pa.string())])
-        with open_writer(folder / "summaries.parquet", schema) as writer:
-            for name, texts in self.summaries.items():
-                writer.write(pa.table([[name] * len(texts), range(len(texts)), texts], schema=schema))
-        write_text(folder / "results.json", self.to_json())
+        with study_folder(folder).replace() as temporary:
+            for name, text in texts.items():
+                write_text(temporary / name, text)
+            with open_writer(temporary / "summaries.parquet", schema) as writer:
+                for name, rows in self.summaries.items():
+                    writer.write(pa.table([[name] * len(rows), range(len(rows)), rows], schema=schema))
+
+
+def study_folder(path: Path) -> OutputFolder:
+    """The report's files. The models, data and cells beside them are kept from run to run."""
+
+    def recognise(folder: Path) -> tuple[str, ...]:
+        is_study = (read_manifest(folder)[0] or "").endswith(" study")
+        return FILES if is_study and (folder / "summaries.parquet").exists() else ()
+
+    return OutputFolder(path, "study", recognise)

@@ -14,7 +14,7 @@ from sumkit.studies.extractivity import ExtractivityStudy
 from sumkit.studies.filtering import FilteringStudy
 from sumkit.studies.lab import Lab
 from sumkit.studies.options import StudyOptions
-from sumkit.studies.report import Study
+from sumkit.studies.report import FILES, Study, study_folder
 
 _STUDIES: dict[str, type[FilteringStudy | ExtractivityStudy | CopyingStudy]] = {
     "filtering": FilteringStudy,
@@ -33,6 +33,7 @@ def study(options: StudyOptions) -> Study:
     folder, method = Path(options.output), f"{options.kind} study"
     if folder.is_file() or (any(folder.glob("[!.]*")) and read_manifest(folder)[0] != method):
         raise InputError(f"{folder} holds something other than a {method}. Choose a new folder.")
+    study_folder(folder).check(FILES)
     plan = _STUDIES[options.kind].read(Path(options.config))
     with blamed(options.config):
         sources = plan.data.open()

@@ -62,6 +62,7 @@ def _run_here(options: SummarizeDatasetOptions) -> Outcome:
 
 @dataclass(frozen=True)
 class SummarizeTask:
+    command = "summarize"
     label = "Summarizing"
     column = "prediction"
     ending = "\n"
@@ -80,6 +81,7 @@ class SummarizeTask:
 
     def load(self, query: str | None) -> Worker:
         settings, summarizer = self.settings, self._open()
+        summarizer.warns_of_keep = False
         summarizer.check_query(query)
         only_filters = settings.model == EXTRACTIVE
         worker = Worker(

@@ -27,6 +27,7 @@ class InputFitter:
     ) -> None:
         self.window, self.budget, self.workers = window, budget, workers
         self.filter = Filter(**choice.values()) if window.reads_gaps else Filter(**choice.values(), gap=None)
+        self.filter.warns_of_keep = False  # The summarizer does.
 
     def select(self, texts: Sequence[str], queries: Sequence[str | None], keep: Patterns) -> list[Selection]:
         """The part of each text that the model reads. With its prompt, none is over the window."""

@@ -16,6 +16,7 @@ from sumkit.filtering.inputs import with_queries
 from sumkit.filtering.named_scorers import open_scorer
 from sumkit.filtering.options import Patterns, parse_patterns
 from sumkit.filtering.selection import Selection
+from sumkit.filtering.unmatched import KeepReporter
 from sumkit.options import documented
 from sumkit.parallel import map_batches
 from sumkit.summarizing.backends.called import CalledBackend
@@ -36,7 +37,7 @@ _NOTHING_STOOD = "This is an extract, since nothing that the model wrote is supp
 
 
 @documented
-class Summarizer(SummarizerOptions):
+class Summarizer(SummarizerOptions, KeepReporter):
     """Summarizes documents of any length. docs/summarize.md explains the settings."""
 
     def __post_init__(self) -> None:
@@ -83,7 +84,7 @@ class Summarizer(SummarizerOptions):
         # A service or a function takes them in one stream, with no pause between batches.
         sizes = [] if self.calls_its_model else list(map(len, documents))
         batches = map_batches(summarize, sizes, 1, _BATCH_CHARACTERS) if sizes else [summarize(slice(None))]
-        return [summary for batch in batches for summary in batch]
+        return self._with_unmatched([summary for batch in batches for summary in batch], patterns)
 
     def summarize_across(
         self, texts: Mapping[str, str], query: str | None = None, keep: Patterns = None
@@ -91,7 +92,8 @@ class Summarizer(SummarizerOptions):
         """One summary of several named texts. Each source says which text it is in."""
         if not isinstance(texts, Mapping):
             raise InputError("summarize_across takes a dict from each document's name to its text.")
-        return self._summarize([texts], with_queries([""], [query], "summarize")[1], parse_patterns(keep))[0]
+        queries, patterns = with_queries([""], [query], "summarize")[1], parse_patterns(keep)
+        return self._with_unmatched(self._summarize([texts], queries, patterns), patterns)[0]
 
     def read_many(
         self, texts: Iterable[str], query: Queries = None, keep: Patterns = None

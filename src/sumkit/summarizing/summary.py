@@ -29,6 +29,7 @@ class Summary:
     replaced, retried, removed: how many of the model's sentences gave way to their source, were asked for
         again, and were left out.
     usage: the requests and tokens that it took, with a service or a function.
+    unmatched_keep: the `keep` patterns that match nothing in the whole input.
     """
 
     text: str
@@ -45,6 +46,7 @@ class Summary:
     removed: int = 0
     usage: Usage | None = None
     query: str | None = None
+    unmatched_keep: tuple[str, ...] = ()
 
     @property
     def document(self) -> str:
@@ -72,6 +74,7 @@ class Summary:
         return {
             **{name: getattr(self, name) for name in ("text", "stop_reason", "method", "words")},
             "notes": list(self.notes),
+            "unmatched_keep": list(self.unmatched_keep),
             **self._repairs(),
             "sentences": [sentence.to_dict() for sentence in self.sentences],
             "usage": self.usage and self.usage.to_dict(),

@@ -12,12 +12,13 @@ from sumkit.datasets.sources import open_dataset
 from sumkit.errors import InputError
 from sumkit.filtering.coverage.examples import label
 from sumkit.filtering.coverage.training import train_coverage
-from sumkit.outputs import atomic_folder
+from sumkit.jobs.workspace import workspace
+from sumkit.options import paths_in
 from sumkit.parallel import map_in_order
 from sumkit.processes import call_in_new_process
 from sumkit.text.tokens import token_counter
 from sumkit.training.cards import filter_card
-from sumkit.training.destination import check_destination, check_inputs_survive
+from sumkit.training.destination import training_folder
 from sumkit.training.filter_trial import FilterTraining, TrainingSet, try_filter
 from sumkit.training.options import CoverageOptions
 from sumkit.training.pairs import Pair, PairDataset, document_hash
@@ -32,16 +33,15 @@ logger = logging.getLogger("sumkit")
 
 def train_coverage_filter(options: CoverageOptions) -> FilterTraining:
     data, output = options.data, Path(options.output)
-    check_destination(output, "coverage")
+    destination = training_folder(output, "coverage", paths_in(data))
     counter = token_counter(options.tokenizer) if options.holdout else None
     several = isinstance(data, list | tuple) and data and all(isinstance(x, str | os.PathLike) for x in data)
     datasets = [
         open_dataset(source, **options.values(RowOptions)) for source in (data if several else [data])
     ]
     inputs = [path for dataset in datasets for path in dataset.paths]
-    check_inputs_survive(output, inputs)
 
-    with atomic_folder(output, inputs=inputs) as folder:
+    with workspace(output), destination.replace(inputs) as folder:
         domains, held_out, sources = [], [], []
         for dataset in datasets:
             pairs = _sample(PairDataset.of(dataset, options), len(datasets), options.seed)

@@ -18,12 +18,11 @@ from sumkit.jobs.runner import cached_runner
 from sumkit.jobs.workspace import workspace, workspace_of
 from sumkit.models.checkpoint import FILTER_FOLDER
 from sumkit.models.loading import quietly, transformers
-from sumkit.options import PathLike
-from sumkit.outputs import atomic_folder
+from sumkit.options import PathLike, paths_in
 from sumkit.stored import write_manifest
 from sumkit.training.bertsum import BertSumMethod
 from sumkit.training.cards import model_card
-from sumkit.training.destination import check_destination, check_inputs_survive
+from sumkit.training.destination import training_folder
 from sumkit.training.method import Method
 from sumkit.training.options import FilteredInputOptions, NeuralOptions
 from sumkit.training.pairs import open_data, validation_pairs
@@ -58,16 +57,16 @@ def train(name: str, options: NeuralOptions) -> Training:
         (options.scorer, options.budget) if isinstance(options, FilteredInputOptions) else (None, None)
     )
     filter_folder = scorer_folder(scorer)
-    check_destination(output, name)
     if filter_folder and filter_folder.resolve() in output.resolve().parents:
         raise InputError(
             f"{output} is inside the filter that it would hold a copy of. Choose another output."
         )
     if any(Path(source).resolve() == output.resolve() for source in (options.model, filter_folder) if source):
         raise InputError(f"{output} is an input, and inputs are never overwritten. Choose another output.")
+    given = paths_in(options.data) + paths_in(options.validation)
+    destination = training_folder(output, name, given, holds_filter=bool(filter_folder))
     training, validation = open_data(options)
     inputs = [path for data in (training, validation) if data for path in data.dataset.paths]
-    check_inputs_survive(output, inputs)
     method = open_method(name, options)
     made_with = [method.checkpoint.revision, method.source_tokens, state_of(scorer)]
     job = Preparation(method, scorer, budget, made_with, training.columns)
@@ -107,7 +106,7 @@ def train(name: str, options: NeuralOptions) -> Training:
             history=done.history,
         )
         if is_first:
-            with atomic_folder(output, inputs=inputs) as saved:
+            with destination.replace(inputs) as saved:
                 _save(saved, done.model, method, result, options.notes)
                 write_manifest(saved, name, stored)
                 if filter_folder:
