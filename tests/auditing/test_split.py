@@ -93,8 +93,9 @@ def test_the_command_and_a_folder_with_older_parts(run, pairs, tmp_path):
         sorted(line for path in tmp_path.glob("out/*.jsonl") for line in path.read_text().splitlines())
         == lines
     )
+    (tmp_path / "out" / "validation.jsonl").write_text("edited")
     refused = run("split", "in.jsonl", "--ratios", "80,20", "-o", "out", cwd=tmp_path)
-    assert refused.returncode and "validation.jsonl from another split" in refused.stderr
+    assert refused.returncode and "validation.jsonl is from another split" in refused.stderr
 
 
 def test_a_split_by_truncation_records_its_tokenizer(tmp_path):

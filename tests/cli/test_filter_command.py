@@ -98,7 +98,7 @@ def test_a_dataset_keeps_its_rows_and_follows_each_query(run, tmp_path):
 
 def test_a_folder_lists_what_it_cannot_read(run, folder, tmp_path):
     done = run("filter", folder, *WORDS, "-o", tmp_path / "out")
-    assert done.returncode == 0 and "photo.png is a binary file" in done.stderr
+    assert done.returncode == 4 and "photo.png is an image" in done.stderr
     written = {file.name: file.read_text(encoding="utf-8") for file in (tmp_path / "out").rglob("*.txt")}
     assert written == {"a.txt": expected(), "b.html.txt": "Rain fell."}
     stream = io.BytesIO()

@@ -227,7 +227,7 @@ def test_mistakes_leave_nothing_behind(tiny, pairs, tmp_path, kind, settings, me
 
 
 def test_the_base_model_is_never_overwritten(build, pairs, tmp_path):
-    with pytest.raises(sumkit.SumkitError, match="would replace"):
+    with pytest.raises(sumkit.SumkitError, match="is an input"):
         sumkit.train_summarizer(pairs(10), tmp_path, model=build("bart", tmp_path))
 
 
