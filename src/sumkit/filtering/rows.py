@@ -1,5 +1,6 @@
 """Filtering or summarizing every row of a dataset, or every file of a folder."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
