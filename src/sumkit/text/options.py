@@ -29,5 +29,6 @@ class TokenizerOptions(Options):
     tokenizer: Any = option(
         default=None,
         if_unset=DEFAULT_TOKENIZER,
-        help="What counts tokens: a hub name, a folder, or words. In Python also a tokenizer or a function.",
+        help="What counts tokens: a hub name, a folder, a tiktoken encoding or model such as gpt-4o, "
+        "or words. In Python also a tokenizer or a function.",
     )

@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 
 from sumkit import hub
 from sumkit.errors import InputError, ModelError, require
+from sumkit.text.encodings import NO_DOWNLOAD, tiktoken_encoding
 from sumkit.text.options import DEFAULT_TOKENIZER
 from sumkit.text.subwords import bare_tokenizer
 
@@ -110,7 +111,7 @@ def _count_each(tokenizer: Tokenizer, texts: Sequence[str]) -> list[int]:
 
 
 def token_counter(tokenizer: Any = None) -> TokenCounter:
-    """A counter from a hub name, a folder, a tokenizer, a tiktoken encoding, a function or "words"."""
+    """A counter from a hub or tiktoken name, a folder, a tokenizer, an encoding, a function or "words"."""
     if isinstance(tokenizer, TokenCounter):
         return tokenizer
     if tokenizer is None or isinstance(tokenizer, str | os.PathLike):
@@ -142,10 +143,12 @@ def subword_definition(counter: TokenCounter) -> str:
 
 
 def _named(name: str) -> TokenCounter:
+    if not Path(name).expanduser().exists() and (encoding := tiktoken_encoding(name)):
+        return token_counter(encoding)
     try:
         file = Path(name) if Path(name).is_file() else hub.find_file(name, "tokenizer.json")
     except hub.DownloadError as error:
-        raise ModelError(f"{error} A budget in words needs no download: `tokenizer='words'`.") from error
+        raise ModelError(f"{error} {NO_DOWNLOAD}") from error
     if file is not None:
         return _from_file(name, file.resolve(), file.stat().st_mtime_ns)
     settings = [hub.find_file(name, filename) for filename in (hub.CONFIG, *hub.TOKENIZER_SETTINGS)]
