@@ -95,7 +95,7 @@ class ExtractPlan:
         sentences = {first: wording.sentence for first, wording in wordings.items() if wording.sentence}
         shown = {unit for unit in units if evidence.is_statement[unit]}
         for unit in shown - reworded:
-            text = evidence.tidied(unit, follows_its_source=unit - 1 in shown)
+            text = evidence.tidied(unit, follows_its_source=unit - 1 in shown and unit != evidence.main_point)
             sentences[unit] = copied_sentence(text, self._request.index.spans([unit]))
         return Written(lay_out(evidence, sentences, self._style))
 

@@ -17,6 +17,8 @@ UNSUITABLE = 0.05
 _MOST_WORDS = 55
 # The first sentence of a paragraph takes the least for granted.
 _TOPIC_SENTENCE = 1.15
+# An item brings its lead-in, and reads oddly without the rest of its list.
+_LONE_ITEM = 0.5
 
 _ENDING = re.compile(r"[.!。！।۔։።][\s\"'”’»」』)\]*_~]*(?:\[[\d,\s–-]+\]|\^\w+)?$")
 _NARRATION = re.compile(r"""[,!?]["”] (?:he|she|I) \w+""")
@@ -62,6 +64,7 @@ def suitability(document: Document, sentences: list[str], is_speech: Bools, is_i
 
     opens_paragraph = (document.breaks != SAME_LINE) & np.append(document.breaks[1:] == SAME_LINE, False)
     factors[opens_paragraph & is_prose & ~is_speech & (factors > UNSUITABLE)] *= _TOPIC_SENTENCE
+    factors[is_item] *= _LONE_ITEM
     factors[document.roles & WHOLE > 0] = UNSUITABLE**2
     return factors
 
