@@ -12,7 +12,7 @@ from sumkit.documents.text import DocumentText
 from sumkit.summarizing.backends.backend import Draft, Passage
 from sumkit.summarizing.backends.instructions import Instructions
 from sumkit.summarizing.endings import count_words
-from sumkit.summarizing.tidying import tidy
+from sumkit.summarizing.extracting.tidying import tidy
 from sumkit.text.tokens import token_counter
 
 REPORT = (Path(__file__).parents[2] / "examples" / "harbour-report.md").read_text(encoding="utf-8")
@@ -73,6 +73,16 @@ def test_a_stated_conclusion_comes_first():
 def test_the_usual_length_grows_with_the_document():
     short, long = Summarizer("extractive").summarize_many([long_prose(50), long_prose(500)])
     assert 65 < short.words < 90 and 215 < long.words < 280
+
+
+def test_pins_are_never_cut_in_silence():
+    assert "is over `length=20`" in Summarizer(length=20).summarize(REPORT, keep="bearing").notes[-1]
+    with pytest.raises(sumkit.SumkitError, match="`keep` matches take"):
+        Summarizer(max_words=20).summarize(REPORT, keep="bearing")
+
+
+def test_a_sentence_longer_than_the_summary_is_cut_between_words():
+    assert 10 < Summarizer(length=20).summarize(long_prose(9).replace(".", "").lower()).words <= 22
 
 
 def test_bounds_are_kept_or_the_result_says_so():

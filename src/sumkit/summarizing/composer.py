@@ -1,17 +1,14 @@
 """From documents to summaries with one backend: plan each, have all the passages written, and finish each."""
 
 import copy
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from sumkit import __version__
 from sumkit.checking.checker import Checker
 from sumkit.errors import InputError
 from sumkit.filtering.named_scorers import open_scorer
 from sumkit.filtering.options import Patterns, ScorerOptions
-from sumkit.filtering.reranking import reranker_name
 from sumkit.filtering.selection import Selection
 from sumkit.summarizing.backends.backend import Backend, Passage
 from sumkit.summarizing.drafting import Drafter
@@ -19,18 +16,19 @@ from sumkit.summarizing.endings import count_words
 from sumkit.summarizing.fitting import InputFitter
 from sumkit.summarizing.options import EXTRACTIVE, SummarizerOptions
 from sumkit.summarizing.pieces import CheckedText
-from sumkit.summarizing.plan import (
-    FEWEST_CHAT_WORDS,
-    ExtractPlan,
-    InstructedPlan,
-    Plan,
-    RewordingPlan,
-    Settings,
-    Written,
-)
+from sumkit.summarizing.plans.extract import ExtractPlan
+from sumkit.summarizing.plans.instructed import InstructedPlan
+from sumkit.summarizing.plans.plan import NoRoomError, Plan, Settings, Written
+from sumkit.summarizing.plans.rewording import RewordingPlan
+from sumkit.summarizing.plans.single_pass import SinglePass, Unwritten
 from sumkit.summarizing.request import Request
-from sumkit.summarizing.single_pass import SinglePass
+from sumkit.summarizing.signature import signature_of
 from sumkit.summarizing.summary import StopReason, Summary
+
+_QUERY_UNUSED = (
+    "The query had no effect: this model takes no instructions, and the whole document fit. "
+    "Set a smaller `budget`, so that the query chooses what it reads."
+)
 
 
 class Composer:
@@ -46,7 +44,7 @@ class Composer:
         is_summary_itself = self._is_extractive or (self._follows_length and not backend.reads_gaps)
         choice = options.only(ScorerOptions, scorer=scorer.for_extracts() if is_summary_itself else scorer)
         self.fitter = InputFitter(backend, choice, options.budget, options.threads)
-        self.signature = _signature(backend, options, checker)
+        self.signature = signature_of(backend, options, checker)
 
     def with_backend(self, backend: Backend) -> "Composer":
         """The same, around a copy of its backend."""
@@ -82,27 +80,26 @@ class Composer:
         ]
 
     def _plan(self, request: Request, keep: Patterns) -> Plan | None:
-        """None for a single pass."""
-        options, backend, length = self._options, self.backend, request.length
-        if not self._follows_length or not any(map(str.strip, request.texts)):
+        """None for a single pass, which can also cut a sentence that is too long."""
+        options, kind = self._options, self._kind_of_plan(request)
+        is_verbatim = options.model == EXTRACTIVE
+        style = options.style or ("lines" if is_verbatim else "paragraphs")
+        settings = Settings(self.backend, self.fitter.filter, keep, options.budget, style, is_verbatim)
+        try:
+            return kind(request, settings) if kind else None
+        except NoRoomError:
             return None
-        style = options.style or ("lines" if options.model == EXTRACTIVE else "paragraphs")
-        settings = Settings(
-            backend, self.fitter.filter, keep, options.budget, style, options.model == EXTRACTIVE
-        )
+
+    def _kind_of_plan(self, request: Request) -> Callable[[Request, Settings], Plan] | None:
+        backend, is_asked = self.backend, request.query and self.backend.reads_gaps
+        if not self._follows_length or request.is_empty or (request.is_short and not is_asked):
+            return None
         if backend.reads_gaps:
-            # A window that cannot hold our instructions may still hold a single pass's few words.
-            has_room = backend.fits(Passage("", request.query, min(length.aim, FEWEST_CHAT_WORDS)))
-            is_needed = request.words > length.most or request.query
-            return InstructedPlan(request, settings) if has_room and is_needed else None
-        if request.words <= length.most:
-            return None
+            return InstructedPlan
         if self._is_extractive:
-            plan = ExtractPlan(request, settings)
-            return plan if plan.selection.text else None  # A single pass can cut a sentence that is too long.
-        if request.suits_one_call and backend.fits(Passage(request.index.document.text)):
-            return None
-        return RewordingPlan(request, settings)
+            return ExtractPlan
+        is_one_call = request.suits_one_call and backend.fits(Passage(request.index.document.text))
+        return None if is_one_call else RewordingPlan
 
     def _select(self, requests: list[Request], keep: Patterns) -> list[Selection]:
         if len(requests) == 1 and isinstance(requests[0].source, Mapping):
@@ -113,22 +110,17 @@ class Composer:
         """The model does not see a document so short that it could only invent."""
         options, backend, query = self._options, self.backend, request.query
         names = list(request.source) if isinstance(request.source, Mapping) else []
-        text = self.fitter.text(selection, names) if any(map(str.strip, request.texts)) else ""
-        if not text.strip() and any(map(str.strip, request.texts)) and not options.raw:
-            raise InputError(f"Nothing fits in a budget of {selection.budget} tokens. Raise `budget`.")
-        is_whole, is_asked = selection.text == selection.document, query and backend.reads_query
-        if is_whole and query and not is_asked and text.strip():
-            request.notes.append(
-                "The query had no effect: this model takes no instructions, and the whole document fit. "
-                "Set a smaller `budget`, so that the query chooses what it reads."
-            )
-        is_short = backend.is_too_short(text.strip()) or (
-            self._follows_length and request.words <= request.length.most
-        )
-        is_short = is_short and count_words(text) <= (options.max_words or len(text))
-        if not text.strip() or (is_short and is_whole and not is_asked and not options.raw):
-            (sentences,) = self._checker.check_indexed([request.index], [text.strip()])
-            return _Unwritten(selection, CheckedText.of(text.strip(), sentences))
+        text = "" if request.is_empty else self.fitter.text(selection, names)
+        if not text.strip():
+            if not (request.is_empty or options.raw):
+                raise InputError(f"Nothing fits in a budget of {selection.budget} tokens. Raise `budget`.")
+            return Unwritten(selection, CheckedText([]))
+        if selection.text == selection.document and not (query and backend.reads_query):
+            request.notes += [_QUERY_UNUSED] * bool(query)
+            is_short = backend.is_too_short(text.strip()) or (self._follows_length and request.is_short)
+            if is_short and not options.raw and count_words(text) <= (options.max_words or len(text)):
+                (sentences,) = self._checker.check_indexed([request.index], [text.strip()])
+                return Unwritten(selection, CheckedText.of(text.strip(), sentences))
         return SinglePass(request, selection, [Passage(text, query, options.length)], backend, options.style)
 
     def _summary(self, request: Request, selection: Selection, written: Written) -> Summary:
@@ -141,11 +133,11 @@ class Composer:
         stop_reason: StopReason = written.stop_reason or ("finished" if is_finished else "length")
         if stop_reason != "empty":
             request.notes += _length_notes(request, options, words)
+        if request.replaced_characters:
+            selection = replace(selection, replaced_characters=request.replaced_characters)
         return Summary(
             text.text,
-            replace(selection, replaced_characters=request.replaced_characters)
-            if request.replaced_characters
-            else selection,
+            selection,
             stop_reason,
             {"short": EXTRACTIVE, "empty": "none"}.get(stop_reason, self.backend.method),
             words,
@@ -160,15 +152,6 @@ class Composer:
         )
 
 
-class _Unwritten:
-    def __init__(self, selection: Selection, text: CheckedText) -> None:
-        self.selection, self._text = selection, text
-        self.passages: list[Passage] = []
-
-    def finish(self, drafts: object) -> Written:
-        return Written(self._text, stop_reason="short" if self._text.text else "empty")
-
-
 def _length_notes(request: Request, options: SummarizerOptions, words: int) -> list[str]:
     if words < (options.min_words or 0):
         return [f"The summary falls short of `min_words={options.min_words}`."]
@@ -176,25 +159,3 @@ def _length_notes(request: Request, options: SummarizerOptions, words: int) -> l
         side = "falls short of" if words < options.length else "is over"
         return [f"The summary {side} `length={options.length}`."]
     return []
-
-
-def _signature(backend: Backend, options: SummarizerOptions, checker: Checker) -> str:
-    is_named = isinstance(options.scorer, str | os.PathLike | None)
-    settings = {
-        "scorer": options.scorer or "auto" if is_named else type(options.scorer).__name__,
-        "reranker": None if options.reranker is None else reranker_name(options.reranker),
-        "selector": options.selector,
-        "filtration": options.filtration or None,
-        "budget": options.budget or "auto",
-        **{
-            name: getattr(options, name) for name in ("language", "length", "min_words", "max_words", "style")
-        },
-        "seed": None if options.temperature else options.seed or None,
-        "raw": "yes" if options.raw else None,
-        "check": checker.signature.split("|")[1].removeprefix("model:")
-        if options.check or options.check_model
-        else None,
-        "sumkit": __version__,
-    }
-    stated = (f"{name}:{value}" for name, value in settings.items() if value is not None)
-    return "|".join(["summarize", backend.signature, *stated])

@@ -5,10 +5,10 @@ from importlib.util import find_spec
 import numpy as np
 
 from sumkit.filtering.outline import WHOLE
-from sumkit.summarizing.evidence import find_items
+from sumkit.summarizing.extracting.evidence import find_items
+from sumkit.summarizing.extracting.suitability import is_story
 from sumkit.summarizing.options import SummarizerOptions
 from sumkit.summarizing.request import Request
-from sumkit.summarizing.suitability import is_story
 
 _INSTEAD = "For a summary in new words, name a chat model with `model`, or a service with `endpoint`."
 # The shares of a document's words in speakers' turns, and in lists, code and tables, that prose may have.
@@ -17,6 +17,8 @@ _MOST_SPOKEN, _MOST_LAID_OUT = 0.5, 0.15
 
 def reason_to_extract(request: Request, options: SummarizerOptions) -> str | None:
     """The note that says why, or None if the default model should write this summary."""
+    if request.is_empty or (request.is_short and not options.states_one_call):
+        return ""  # It stands as it is, which needs neither a model nor a note.
     if not has_models():
         return "This is an extract, since the default model needs sumkit's 'models' extra."
     if kind := _garbled_kind(request):

@@ -18,6 +18,7 @@ class Length(NamedTuple):
     aim: int
     least: int
     most: int
+    limit: int = sys.maxsize  # what may never be passed
 
 
 def length_for(document_words: int, options: SummarizerOptions) -> Length:
@@ -26,7 +27,7 @@ def length_for(document_words: int, options: SummarizerOptions) -> Length:
     # Beside a bound, the aim leaves room for a sentence on the side that is allowed.
     aim = options.length or options.max_words or max(usual, round(floor * (1 + _TOLERANCE)))
     length = about(aim)
-    return Length(aim, max(length.least, floor), min(length.most, ceiling))
+    return Length(aim, max(length.least, floor), min(length.most, ceiling), ceiling)
 
 
 def about(words: int) -> Length:

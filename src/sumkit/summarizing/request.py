@@ -31,8 +31,14 @@ class Request:
         return len(self.index.document.words)
 
     @property
-    def texts(self) -> list[str]:
-        return list(self.source.values()) if isinstance(self.source, Mapping) else [self.source]
+    def is_empty(self) -> bool:
+        texts = self.source.values() if isinstance(self.source, Mapping) else [self.source]
+        return not any(map(str.strip, texts))
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it is no longer than its summary may be."""
+        return self.words <= self.length.most
 
 
 def request_for(source: Source, query: str | None, keep: Patterns, options: SummarizerOptions) -> Request:

@@ -146,7 +146,7 @@ class Summarizer(SummarizerOptions, KeepReporter):
         return [summaries[row] for row in range(len(requests))]
 
     def _extract(self, request: Request, keep: Patterns, reason: str, failed: Summary | None) -> Summary:
-        request.notes[:] = [reason] * any(map(str.strip, request.texts))
+        request.notes[:] = [reason] * bool(reason)
         if not self._extractor.fitter.filter.ranker.follows_query and failed:
             request.query = None
         (summary,) = self._extractor.compose([request], keep)

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sumkit.checking.sentences import CheckedSentence
+from sumkit.errors import InputError
 from sumkit.summarizing.endings import count_words
-from sumkit.summarizing.evidence import Evidence
-from sumkit.summarizing.layout import Labels
+from sumkit.summarizing.extracting.evidence import Evidence
+from sumkit.summarizing.extracting.layout import Labels
 from sumkit.summarizing.lengths import Length
 
 # How far down the ranking to look for a sentence that fits the last of the room.
@@ -34,6 +35,11 @@ def fill(evidence: Evidence, length: Length, wordings: Sequence[Wording] = ()) -
     used: dict[int, Wording] = {}
     said: dict[tuple[str, str | None], list[int]] = {}
     spent, misses = _cost(evidence, kept) + labels.words(kept), 0
+    if spent > length.limit:
+        raise InputError(
+            f"The sentences that `keep` matches take {spent:,} words with those that they rest on, "
+            f"but `max_words` is {length.limit:,}. Raise it, or pin less."
+        )
     for wording, is_filler in _candidates(evidence, wordings):
         if spent >= (length.aim + length.least) / 2 or (misses > _MOST_MISSES and spent >= length.least):
             break

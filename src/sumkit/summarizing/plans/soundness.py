@@ -8,9 +8,9 @@ import re
 from collections.abc import Sequence
 
 from sumkit.checking.sentences import CheckedSentence
-from sumkit.summarizing.evidence import Evidence
-from sumkit.summarizing.suitability import is_unbalanced
-from sumkit.summarizing.tidying import opens_with_pronoun
+from sumkit.summarizing.extracting.evidence import Evidence
+from sumkit.summarizing.extracting.suitability import is_unbalanced
+from sumkit.summarizing.extracting.tidying import opens_with_pronoun
 
 _WORD = re.compile(r"\w+")
 _QUALIFIER = re.compile(

@@ -12,14 +12,15 @@ from sumkit.filtering.document import BEFORE, SAME_LINE, Document
 from sumkit.filtering.outline import CONTEXT, WHOLE
 from sumkit.filtering.pins import pinned_units
 from sumkit.jit import Bools, Ints
-from sumkit.summarizing.sections import section_factors, spread_over_sections
-from sumkit.summarizing.suitability import UNSUITABLE, can_open, suitability
-from sumkit.summarizing.tidying import CONNECTIVE, opens_with_pronoun, tidy
+from sumkit.summarizing.extracting.sections import section_factors, spread_over_sections
+from sumkit.summarizing.extracting.suitability import UNSUITABLE, can_open, suitability
+from sumkit.summarizing.extracting.tidying import CONNECTIVE, opens_with_pronoun, tidy
 from sumkit.text import Texts, split_words
 
 _ITEM_MARKER = re.compile(r"(?:[-*+•]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,5})[.)])\s+")
 # The best of a document's first sentences is taken, unless it ranks below this share of them all.
 _OPENING_SENTENCES, _PLAUSIBLE_SHARE = 3, 0.25
+# A sentence is the main point if it scores this many times as high as any other.
 _OUTRANKS = 2.0
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from sumkit.checking.sentences import CheckedSentence
 from sumkit.filtering.document import BEFORE, GOVERNOR, SAME_LINE
 from sumkit.filtering.outline import MUTE
-from sumkit.summarizing.evidence import Evidence
+from sumkit.summarizing.extracting.evidence import Evidence
 from sumkit.summarizing.pieces import CheckedText, Piece
 
 # These name a part of any paper or report, and say nothing about what stands under them.

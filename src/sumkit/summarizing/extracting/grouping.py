@@ -3,7 +3,7 @@
 from itertools import accumulate, pairwise
 
 from sumkit.filtering.document import BEFORE
-from sumkit.summarizing.evidence import Evidence
+from sumkit.summarizing.extracting.evidence import Evidence
 
 # What a cut is worth, as a share of a group's size by which it may miss the even place.
 _NEW_SECTION, _GAP, _PARTS_A_PAIR = 0.35, 0.15, -1.0

@@ -1,7 +1,7 @@
 """One call of the model, on as much of the document as it should read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sumkit.checking.sentences import CheckedSentence, SourceSpan, copied_sentence
 from sumkit.filtering.selection import Selection
@@ -9,7 +9,7 @@ from sumkit.summarizing.backends.backend import Backend, Passage
 from sumkit.summarizing.citations import quote
 from sumkit.summarizing.drafting import CheckedDraft
 from sumkit.summarizing.pieces import CheckedText, Piece
-from sumkit.summarizing.plan import Written
+from sumkit.summarizing.plans.plan import Written
 from sumkit.summarizing.request import Request
 
 
@@ -52,6 +52,18 @@ class SinglePass:
             return [copied_sentence(quote(self.request.source, best), (best,))]
 
         return text.edited(repaired)
+
+
+@dataclass(frozen=True)
+class Unwritten:
+    """A document that is empty, or so short that it stands as it is."""
+
+    selection: Selection
+    text: CheckedText
+    passages: list[Passage] = field(default_factory=list)
+
+    def finish(self, drafts: Sequence[CheckedDraft]) -> Written:
+        return Written(self.text, stop_reason="short" if self.text.text else "empty")
 
 
 def _in_style(text: CheckedText, style: str) -> CheckedText:
