@@ -13,6 +13,7 @@ import pytest
 import sumkit
 from sumkit.errors import InputError
 from sumkit.output_folder import OutputFolder
+from sumkit.studies.report import FILES, study_folder
 from sumkit.training.destination import training_folder
 
 NEWS = Path(__file__).parents[2] / "examples" / "news.jsonl"
@@ -178,6 +179,28 @@ def test_a_killed_clean_leaves_nothing_after_the_rerun(output):
     assert list(Path().rglob("*.partial"))
     sumkit.clean(data, output)
     assert not [path for path in Path().rglob(".*") if path.suffix != ".sumkit"]
+
+
+def test_a_killed_filter_training_leaves_nothing_after_the_rerun():
+    pairs = [
+        {"document": f"Boat{n} landed at pier{n}. Gulls flew over the town.", "summary": f"Boat{n} landed."}
+        for n in range(60)
+    ]
+    kill = "import os, sumkit, sumkit.training.coverage as m; m._sample = lambda *_: os._exit(9)"
+    subprocess.run([sys.executable, "-c", f"{kill}; sumkit.train_filter({pairs!r}, 'out', holdout=0)"])
+    assert list(Path().glob(".*.partial"))
+    sumkit.train_filter(pairs, "out", holdout=0)
+    assert sorted(path.name for path in Path().iterdir()) == ["notes", "out"]
+
+
+def test_a_stored_study_is_replaced_unless_its_report_was_edited():
+    shutil.copytree(STORED / "study" / "results", "out", copy_function=shutil.copyfile)
+    assert {name for name, _ in study_folder(Path("out")).check(FILES)} == set(FILES)
+    with study_folder(Path("out")).replace() as folder:
+        save(folder / "tables.md", "new")
+    assert Path("out/cache/cells.sqlite").exists()
+    save("out/tables.md")
+    assert_refused(lambda: sumkit.study("filtering", "missing.toml", "out"), "out/tables.md .*changed since")
 
 
 DENIED = """
