@@ -1,7 +1,7 @@
 """Checking one summary's file against the files of its documents."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +26,8 @@ class CheckedSummary:
     summary: str
     sentences: list[CheckedSentence]
     signature: str
-    skipped: list[str]  # a message for each file of a folder that was not read
-    unread: dict[str, list[str]]  # by file, the parts that gave no text
+    skipped: list[str] = field(default_factory=list)  # a message for each file of a folder that was not read
+    unread: dict[str, list[str]] = field(default_factory=dict)  # by file, the parts that gave no text
 
     @property
     def support(self) -> float:

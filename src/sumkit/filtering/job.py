@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from sumkit.documents.decoding import replace_surrogates
 from sumkit.documents.paths import TABLE_SUFFIXES, is_single_document, suffix_of
@@ -59,7 +60,8 @@ def _all_together(task: Task, options: JobOptions) -> Outcome:
     _check_outputs(options, dataset.paths)
     result = load_worker(task, options.query).across(texts, options.query, options.keep)
     outcome = Outcome(skipped=dataset.skipped, unread=unread_parts(texts))
-    passages = getattr(result, "selection", result).passages
+    selection: Any = getattr(result, "selection", result)
+    passages = selection.passages
     outcome.left_out = [one.name for one in passages if not one.text and texts[one.name].strip()]
     if names := outcome.left_out:
         first = ", ".join(names[:_NAMES_SHOWN]) + ", …" * (len(names) > _NAMES_SHOWN)
