@@ -118,14 +118,20 @@ def test_a_retrained_filter_redoes_the_cells_that_it_fed(config, pairs, tmp_path
     assert not read
     sumkit.train_filter(pairs(60, start=60), tmp_path / "mine", holdout=0)
     sumkit.study("copying", file, tmp_path / "out")
-    assert len(read) == 3  # one for each condition
+    assert len(read) == 5  # one for each condition
 
 
 def test_the_copying_command_writes_every_form(config, run, tmp_path):
     file = config('forms = "aligned"\n' + FINE_TUNING.replace("[0, 1]", "[3]") + DATA)
     done = run("study", "copying", file, "-o", tmp_path / "out", "--json")
     found = json.loads(done.stdout or pytest.fail(done.stderr))
-    assert list(found["comparisons"]["bart"]["systems"]) == ["plain", "AttnCopy", "labels, aligned"]
+    assert list(found["comparisons"]["bart"]["systems"]) == [
+        "plain",
+        "AttnCopy",
+        "SAGCopy",
+        "CoCoNet",
+        "labels, aligned",
+    ]
     assert all(
         "engine:torch" in line and "raw:yes" in line
         for name, line in found["signatures"].items()

@@ -1,22 +1,22 @@
-"""BART, PEGASUS and T5 with a copy head (Ge et al. 2023, equation 4, and the gate of See et al. 2017).
+"""BART, PEGASUS and T5 with a copy head.
 
 Each has a `model_type` of its own, so that no loader can take it for the plain model and drop the head.
-In the shapes, b is the batch, t the target, s the source, h the heads, k a head's width and d the model's.
+In the shapes, b is the batch, t the target, s the source and d the model's width.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sumkit.errors import ModelError
+from sumkit.models.attention_graph import attention_graph
 from sumkit.models.checkpoint import COPY_SUFFIX
+from sumkit.models.copy_heads import HEADS, Source
 from sumkit.models.libraries import quietly, torch, transformers
 
 functional = torch.nn.functional
 
 IGNORED = -100  # the label that torch's cross-entropy skips
-# With its weights at zero the gate is all but shut, so a fresh head changes nothing. Less would not do: a
-# pretrained model gives some right tokens so little that even a 0.1% pointer moves its loss.
-_GATE_OFFSET = 12.0
 _EPSILON = 1e-30  # keeps the logarithm finite for a token that the source lacks
 
 
@@ -29,24 +29,19 @@ class CopyOutput(transformers.utils.ModelOutput):  # type: ignore[name-defined]
     copied: Any = None  # b × t: the share of the right token's probability that comes from copying
 
 
-class CopyHead(torch.nn.Module):  # type: ignore[name-defined]
-    def __init__(self, width: int, heads: int, head_width: int) -> None:
-        super().__init__()
-        self.heads = heads
-        self.query = torch.nn.Linear(width, heads * head_width)
-        self.key = torch.nn.Linear(width, heads * head_width, bias=False)
-        self.gate = torch.nn.Linear(2 * width, 1)
+class States(NamedTuple):
+    """All that training a head needs from the model under it."""
 
-    def forward(self, decoded: Any, encoded: Any, keys: Any, mask: Any) -> tuple[Any, Any]:
-        """α (b × t × s) and the gate's logit (b × t), both in float32."""
-        queries = self.query(decoded).unflatten(-1, (self.heads, -1)).transpose(1, 2)  # b × h × t × k
-        keys = keys.unflatten(-1, (self.heads, -1)).permute(0, 2, 3, 1)  # b × h × k × s
-        scores = (queries * queries.shape[-1] ** -0.5) @ keys
-        scores = scores.masked_fill(mask[:, None, None, :] == 0, torch.finfo(scores.dtype).min)
-        attention = scores.softmax(dim=-1, dtype=torch.float32).mean(dim=1)
-        context = attention.to(encoded.dtype) @ encoded  # b × t × d
-        normal = [functional.layer_norm(states, states.shape[-1:]) for states in (decoded, context)]
-        return attention, self.gate(torch.cat(normal, dim=-1)).squeeze(-1).float() + _GATE_OFFSET
+    source: Source
+    decoded: Any  # b × t × d
+    vocabulary_losses: Any  # b × t: each right token's loss without the head
+
+
+def variant_of(config: Mapping[str, Any]) -> str:
+    variant = config.get("copy_variant", "attention")
+    if variant not in HEADS:
+        raise ModelError(f"The model's copy head is {variant!r}, which this sumkit lacks. Upgrade sumkit.")
+    return str(variant)
 
 
 class Copying:
@@ -55,7 +50,8 @@ class Copying:
     def __init__(self: Any, config: Any) -> None:
         super().__init__(config)  # type: ignore[call-arg]
         heads = getattr(config, "decoder_attention_heads", None) or config.num_heads
-        self.copy_head = CopyHead(config.d_model, heads, getattr(config, "d_kv", config.d_model // heads))
+        head_width = getattr(config, "d_kv", config.d_model // heads)
+        self.copy_head = HEADS[variant_of(vars(config))](config.d_model, heads, head_width)
 
     def forward(
         self: Any,
@@ -67,50 +63,81 @@ class Copying:
         labels: Any = None,
         source_ids: Any = None,
         source_keys: Any = None,
+        source_graph: Any = None,
         num_items_in_batch: Any = None,
         **kwargs: Any,
     ) -> Any:
         if labels is not None:
-            decoder_input_ids, kwargs["use_cache"] = self.prepare_decoder_input_ids_from_labels(labels), False
-        outputs = super().forward(  # type: ignore[misc]
-            input_ids=input_ids,
-            attention_mask=attention_mask,
-            decoder_input_ids=decoder_input_ids,
-            encoder_outputs=encoder_outputs,
-            cache=cache,
-            **kwargs | {"output_hidden_states": True, "return_dict": True},
-        )
-        source, encoded = input_ids if source_ids is None else source_ids, outputs.encoder_last_hidden_state
-        keys = self.copy_head.key(encoded) if source_keys is None else source_keys
-        mask = torch.ones_like(source) if attention_mask is None else attention_mask
-        attention, gate = self.copy_head(outputs.decoder_hidden_states[-1], encoded, keys, mask)
+            return self.score(self.states(input_ids, attention_mask, labels), labels, num_items_in_batch)
+        if encoder_outputs is None:
+            source = self._encode(input_ids, attention_mask)
+        else:
+            source = Source(source_ids, attention_mask, encoder_outputs[0], source_graph)
+        previous = getattr(cache, "copy_history", None)
+        outputs = self._decode(source, decoder_input_ids, cache=cache, **kwargs)
+        keys = self.copy_head.keys(source) if source_keys is None else source_keys
+        copying, gate = self.copy_head(outputs.decoder_hidden_states[-1], source, keys, previous)
+        if outputs.cache is not None:
+            outputs.cache.copy_history = copying[:, -1]
 
-        if labels is None:
-            mixed = outputs.logits.softmax(dim=-1, dtype=torch.float32) * gate.sigmoid()[..., None]
-            pointed = attention * (-gate).sigmoid()[..., None]
-            mixed.scatter_add_(-1, source[:, None, :].expand_as(pointed), pointed)
-            outputs.logits = mixed.clamp(min=torch.finfo(mixed.dtype).tiny).log()
-            return outputs
+        mixed = outputs.logits.softmax(dim=-1, dtype=torch.float32) * gate.sigmoid()[..., None]
+        pointed = copying * (-gate).sigmoid()[..., None]
+        mixed.scatter_add_(-1, source.ids[:, None, :].expand_as(pointed), pointed)
+        outputs.logits = mixed.clamp(min=torch.finfo(mixed.dtype).tiny).log()
+        return outputs
 
-        # Only the right token's probability is needed, so no second tensor of the vocabulary's size is made.
-        vocabulary_loss = functional.cross_entropy(
-            outputs.logits.flatten(0, 1), labels.flatten(), reduction="none"
-        )
-        generated = functional.logsigmoid(gate) - vocabulary_loss.view_as(labels)
-        token_attention = (attention * (source[:, None, :] == labels[..., None])).sum(dim=-1)
+    def states(self: Any, input_ids: Any, mask: Any, labels: Any, for_any_head: bool = False) -> States:
+        source = self._encode(input_ids, mask, for_any_head)
+        outputs = self._decode(source, self.prepare_decoder_input_ids_from_labels(labels), use_cache=False)
+        losses = functional.cross_entropy(outputs.logits.flatten(0, 1), labels.flatten(), reduction="none")
+        return States(source, outputs.decoder_hidden_states[-1], losses.view_as(labels))
+
+    def score(self: Any, states: States, labels: Any, num_items_in_batch: Any = None) -> CopyOutput:
+        """Only the right token's probability is needed, so no tensor of the vocabulary's size is made."""
+        source = states.source
+        copying, gate = self.copy_head(states.decoded, source, self.copy_head.keys(source))
+        generated = functional.logsigmoid(gate) - states.vocabulary_losses
+        token_attention = (copying * (source.ids[:, None, :] == labels[..., None])).sum(dim=-1)
         copied = functional.logsigmoid(-gate) + (token_attention + _EPSILON).log()
         both, is_real = torch.logaddexp(generated, copied), labels != IGNORED
         losses = -both * is_real
         loss = losses.sum() / (is_real.sum() if num_items_in_batch is None else num_items_in_batch)
-        return CopyOutput(loss, losses, attention, gate.sigmoid(), (copied - both).exp())
+        return CopyOutput(loss, losses, copying, gate.sigmoid(), (copied - both).exp())
 
     @torch.no_grad()
     def generate(self: Any, input_ids: Any, attention_mask: Any = None, **kwargs: Any) -> Any:
         """Beam search repeats every tensor keyword for each beam, so the source travels as keywords."""
-        mask = torch.ones_like(input_ids) if attention_mask is None else attention_mask
-        encoded = self.get_encoder()(input_ids=input_ids, attention_mask=mask)
-        source = {"source_ids": input_ids, "source_keys": self.copy_head.key(encoded[0])}
-        return super().generate(input_ids, encoder_outputs=encoded, attention_mask=mask, **source, **kwargs)  # type: ignore[misc]
+        source = self._encode(input_ids, attention_mask)
+        return super().generate(  # type: ignore[misc]
+            input_ids,
+            encoder_outputs=transformers.modeling_outputs.BaseModelOutput(source.encoded),
+            attention_mask=source.mask,
+            source_ids=input_ids,
+            source_keys=self.copy_head.keys(source),
+            source_graph=source.graph,
+            **kwargs,
+        )
+
+    def _reorder_cache(self, cache: Any, beams: Any) -> Any:
+        """Beam search calls this after each step, with the beam that each new one continues."""
+        cache.reorder_cache(beams)
+        cache.copy_history = cache.copy_history[beams]
+        return cache
+
+    def _encode(self: Any, input_ids: Any, mask: Any, for_any_head: bool = False) -> Source:
+        mask = torch.ones_like(input_ids) if mask is None else mask
+        encoder, with_graph = self.get_encoder(), for_any_head or self.copy_head.reads_graph
+        outputs = encoder(input_ids=input_ids, attention_mask=mask, output_hidden_states=with_graph)
+        graph = attention_graph(encoder, outputs.hidden_states[-2], mask) if with_graph else None
+        return Source(input_ids, mask, outputs.last_hidden_state, graph)
+
+    def _decode(self, source: Source, decoder_input_ids: Any, **kwargs: Any) -> Any:
+        return super().forward(  # type: ignore[misc]
+            attention_mask=source.mask,
+            decoder_input_ids=decoder_input_ids,
+            encoder_outputs=transformers.modeling_outputs.BaseModelOutput(source.encoded),
+            **kwargs | {"output_hidden_states": True, "return_dict": True},
+        )
 
 
 def _register(family: str) -> Any:
@@ -132,7 +159,7 @@ def check_can_copy(model_type: str) -> None:
         raise ModelError(f"A copy head fits BART, PEGASUS and T5 models, and this is a {model_type!r} model.")
 
 
-def with_copy_head(plain: Any) -> Any:
+def with_copy_head(plain: Any, variant: str = "attention") -> Any:
     """The model with a fresh head, whose attention starts as that of the last cross-attention layer."""
     if isinstance(plain, Copying):
         return plain
@@ -140,6 +167,7 @@ def with_copy_head(plain: Any) -> Any:
     # Built again from its settings, a T5 config would forget whether its output is scaled.
     plain.config.__class__ = kind.config_class
     vars(plain.config).pop("model_type", None)
+    plain.config.copy_variant = variant
     with quietly():
         model = kind.from_pretrained(None, config=plain.config, state_dict=plain.state_dict())
     model.generation_config, head, decoder = plain.generation_config, model.copy_head, plain.get_decoder()

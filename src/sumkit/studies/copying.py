@@ -1,4 +1,4 @@
-"""Ge et al.'s section 4: a plain model, one with a copy head, and one trained with copy labels too."""
+"""Ge et al.'s section 4: a plain model, three kinds of copy head, and a head trained with copy labels."""
 
 from typing import Annotated, Any
 
@@ -15,6 +15,7 @@ from sumkit.studies.report import Study
 
 _QUALITY = named("rouge1 rouge2 rougeLsum bertscore words")
 _COPYING = named("coverage continuity salience span_salience long_fragments")
+_BASELINES = {"plain": "none", "AttnCopy": "attention", "SAGCopy": "sagcopy", "CoCoNet": "coconet"}
 _HEAD = {"nll": "NLL", "gold": "Attention on gold", "gate": "Gate", "copied": "Copied"}
 
 
@@ -23,7 +24,7 @@ class CopyingStudy(FineTuningStudy):
 
     def varied(self) -> dict[str, dict[str, Any]]:
         labels = {f"labels, {form}": {"copy": "labels", "form": form} for form in self.forms}
-        return {"plain": {"copy": "none"}, "AttnCopy": {"copy": "attention"}} | labels
+        return {name: {"copy": copy} for name, copy in _BASELINES.items()} | labels
 
     def fixed_decoding(self) -> dict[str, Any]:
         """A copy head runs only on torch, and engines differ in their beam search."""

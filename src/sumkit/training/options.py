@@ -118,12 +118,12 @@ class SummarizerSettings(ModelSettings):
     model: PathLike = redeclared(ModelSettings, "model", default="facebook/bart-base")
     copy: str = option(
         default="none",
-        choices=("none", "attention", "labels"),
+        choices=("none", "attention", "labels", "sagcopy", "coconet"),
         metavar="MODE",
-        help="Add a copy head, or one that copy labels guide.",
+        help="Add a copy head: plain, guided by copy labels, SAGCopy or CoCoNet.",
     )
     form: str = redeclared(FormOptions, "form")
-    copy_weight: float = option(default=0.4, at_least=0, help="The weight of the labels' loss.")
+    copy_weight: float = option(default=0.4, at_least=0, help="The weight of the labels' or SAGCopy's loss.")
     target_limit: int | None = option(
         default=None,
         at_least=4,

@@ -1,19 +1,19 @@
 """Fine-tuning an encoder-decoder: plain, with a copy head, or with copy labels too (equation 5)."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
-from sumkit.copying.labels import Labeller, gold_tokens, label_scores
+from sumkit.copying.labels import Labeller
 from sumkit.copying.options import MAX_TARGET_TOKENS
 from sumkit.errors import ModelError
 from sumkit.jobs.ragged import Example, Ragged
 from sumkit.models.checkpoint import COPY_SUFFIX
-from sumkit.models.copy_model import IGNORED, check_can_copy, with_copy_head
+from sumkit.models.copy_model import IGNORED, check_can_copy, variant_of, with_copy_head
 from sumkit.models.encoders import global_attention
-from sumkit.models.loading import load_generator, torch, transformers
+from sumkit.models.loading import load_generator, transformers
 from sumkit.models.prompts import PrefixPrompt
 from sumkit.summarizing.backends.model import ModelWindow
+from sumkit.training.copy_modes import COPY_MODES, CopyMode
 from sumkit.training.method import Batch, Losses, Method
 from sumkit.training.options import SummarizerSettings
 
@@ -22,7 +22,6 @@ _TOKEN_SETTINGS = ("bos_token_id", "eos_token_id", "pad_token_id", "forced_eos_t
 # At a fine-tuning rate, a gate that starts closed would stay so for thousands of steps.
 _HEAD_SPEED = 10.0
 _LEAST_OUTPUT_LIMIT = 256  # tokens; leaves room past the longest summary of a small dataset
-_EPSILON = 1e-12  # keeps the log of no attention finite
 
 
 class SummarizerMethod(Method, SummarizerSettings):
@@ -33,12 +32,18 @@ class SummarizerMethod(Method, SummarizerSettings):
             raise ModelError(
                 f"{self.model} is not an encoder-decoder. Choose one such as facebook/bart-base."
             )
-        if self.copy != "none":
+        if self._mode:
             check_can_copy(self.checkpoint.model_type)
-        elif self.checkpoint.model_type.endswith(COPY_SUFFIX):
-            raise ModelError(
-                f"{self.model} has a copy head. Train it with `copy='attention'` or `copy='labels'`."
-            )
+        if self.checkpoint.model_type.endswith(COPY_SUFFIX):
+            variant = variant_of(self.checkpoint.config)
+            fitting = [name for name, mode in COPY_MODES.items() if mode.variant == variant]
+            if self.copy not in fitting:
+                choices = " or ".join(f"`copy={name!r}`" for name in fitting)
+                raise ModelError(f"{self.model} has a copy head. Train it with {choices}.")
+
+    @property
+    def _mode(self) -> CopyMode | None:
+        return COPY_MODES.get(self.copy)
 
     @property
     def _prompt(self) -> PrefixPrompt:
@@ -55,7 +60,7 @@ class SummarizerMethod(Method, SummarizerSettings):
         self, documents: Sequence[str], summaries: Sequence[str]
     ) -> Sequence[Example | dict[str, Any]]:
         subwords, prefix = self.checkpoint.subwords, self._prompt.wording
-        if self.copy != "none":
+        if self._mode:
             return Labeller(subwords, self.source_tokens, self._longest_target, prefix, self.language)(
                 documents, summaries
             )
@@ -68,36 +73,20 @@ class SummarizerMethod(Method, SummarizerSettings):
     def load(self) -> Any:
         model = load_generator(self.checkpoint, "float32")
         model.config.decoder_start_token_id = self.checkpoint.start_id
-        return model if self.copy == "none" else with_copy_head(model)
+        return with_copy_head(model, self._mode.variant) if self._mode else model
 
     def fast_parameters(self, model: Any) -> list[tuple[list[Any], float]]:
-        return [] if self.copy == "none" else [(list(model.copy_head.parameters()), _HEAD_SPEED)]
+        return [(list(model.copy_head.parameters()), _HEAD_SPEED)] if self._mode else []
 
     def losses(self, model: Any, batch: Batch) -> Losses:
-        inputs = {name: batch[name] for name in ("input_ids", "attention_mask", "labels")}
-        inputs = {name: batch[name] for name in ("input_ids", "attention_mask", "labels")}
-        output = model(**inputs, **global_attention(self.checkpoint, batch["input_ids"]), use_cache=False)
-        is_real = batch["labels"] != IGNORED
-        tokens = is_real.sum()
-        nll = output.loss * tokens
-        if self.copy == "none":
-            return {"loss": (nll, tokens), "nll": (nll, tokens)}
-
-        attention, arange = output.copy_attention, partial(torch.arange, device=tokens.device)
-        scores = label_scores(batch, self.form, arange)
-        wanted = scores.masked_fill(batch["attention_mask"][:, None, :] == 0, -torch.inf).softmax(dim=-1)  # M
-        divergence = torch.xlogy(wanted, wanted) - wanted * (attention + _EPSILON).log()
-        kl = (divergence.sum(dim=-1) * is_real).sum()
-        # Measured on whole fragments in either form, so that all models can be compared.
-        on_gold = (attention.detach() * gold_tokens(batch, "paper", arange)).sum()
-        return {
-            "loss": (nll + self.copy_weight * kl if self.copy == "labels" else nll, tokens),
-            "nll": (nll, tokens),
-            "kl": (kl, tokens),
-            "gate": ((output.gate * is_real).sum(), tokens),
-            "copied": ((output.copied * is_real).sum(), tokens),
-            "gold": (on_gold, (batch["paper_end"] > 0).sum()),
-        }
+        ids, mask, labels = (batch[name] for name in ("input_ids", "attention_mask", "labels"))
+        if self._mode:
+            states = model.states(ids, mask, labels)
+            output = model.score(states, labels)
+            return self._mode.losses(output, states.source, batch, self.form, self.copy_weight)
+        output = model(ids, mask, labels=labels, **global_attention(self.checkpoint, ids), use_cache=False)
+        tokens = (labels != IGNORED).sum()
+        return dict.fromkeys(("loss", "nll"), (output.loss * tokens, tokens))
 
     def finish(
         self, model: Any, examples: Ragged, documents: Sequence[str], summaries: Sequence[str]
