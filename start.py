@@ -64,7 +64,7 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("sumkit needs Python 3.11 or later.")
     if arguments[:1] == ["test"]:
-        set_up("models,documents,llm,hub,ray,dev")
+        set_up("models,documents,llm,hub,ray,langchain,llamaindex,mcp,dev")
         return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
     set_up("models,documents,llm")
     return subprocess.call([str(PYTHON), "-m", "sumkit", *arguments])

@@ -12,6 +12,7 @@ from sumkit.cli.check import check_command
 from sumkit.cli.command import with_flags
 from sumkit.cli.evaluate import evaluate_command
 from sumkit.cli.filter import filter_command
+from sumkit.cli.mcp import mcp_command
 from sumkit.cli.study import study_command
 from sumkit.cli.summarize import summarize_command
 from sumkit.cli.train import train_app
@@ -20,7 +21,7 @@ from sumkit.errors import SumkitError
 _COMMANDS = [
     *(summarize_command, check_command, filter_command),
     *(audit_command, clean_command, split_command),
-    *(evaluate_command, train_app, study_command),
+    *(evaluate_command, train_app, study_command, mcp_command),
 ]
 
 
