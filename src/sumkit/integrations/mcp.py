@@ -54,11 +54,12 @@ class Server(MCPServer):
 
     def warm_up(self) -> None:
         """Load every tool's kernels, which takes longer than a call does."""
-        text = " ".join(f"Pump {number} ran for {number + 2} hours on Monday." for number in range(40))
+        sentences = [f"Pump {number} ran for {number + 2} hours on Monday." for number in range(40)]
+        text = " ".join(sentences)
         with self._one_at_a_time:
             Filter().select_across([text], budget=30, tokenizer="words", query="Which pump ran?")
             Summarizer(EXTRACTIVE, length=30).summarize(text)
-            Checker(LEXICAL).check_many([text], ["The third pump ran for 5 hours."])
+            Checker(LEXICAL).check_many([text], [f"{sentences[0]} The third pump ran for 5 hours."])
 
     def _add(self, tool: Callable[..., str], lock: AbstractContextManager[Any]) -> None:
         @wraps(tool)
