@@ -1,6 +1,7 @@
 """The one number reader: the numbers that a summary states and its document does not, however written."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
@@ -102,7 +103,12 @@ class KnownNumbers:
         if self._spelled.get(value):
             return True
         is_rough = int(value) % 10 == 0 and _ROUGHLY.search(summary, max(start - _HEDGE, 0), start)
-        return bool(is_rough) and any(abs(other - value) <= _ROUNDING * value for other in self._values[0])
+        low, high = value * (1 - _ROUNDING), value * (1 + _ROUNDING)
+        return bool(is_rough) and bisect_left(self._ordered, low) < bisect_right(self._ordered, high)
+
+    @cached_property
+    def _ordered(self) -> list[Decimal]:
+        return sorted(self._values[0])
 
     @cached_property
     def _values(self) -> tuple[set[Decimal], set[Decimal]]:
