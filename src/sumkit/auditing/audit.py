@@ -136,6 +136,7 @@ def _run(sources: list[Split], options: AuditOptions, runner: Runner) -> Audit:
         findings=find_all(whole, scopes, CommandLines.of(options, sources, str(limit))),
         examples=make_examples(found, picked, texts),
         window=str(limit),
+        language=options.language,
         signature=join_signatures(*(measure.signature for measure in added), signature("audit", settings)),
     )
 

@@ -14,6 +14,24 @@ EXTREMES = {
     "typical": "Median coverage among rows without a fault.",
     "least_copied": "The lowest coverage among rows without a fault. Check that these pairs belong together.",
 }
+# Each fault and extreme in plain words.
+LABELS = {
+    "empty_document": "Empty documents",
+    "empty_summary": "Empty summaries",
+    "summary_is_document": "Summaries that repeat their document",
+    "summary_too_long": "Summaries as long as their document",
+    "swapped": "Swapped documents and summaries",
+    "duplicate": "Duplicate documents",
+    "near_duplicate": "Nearly duplicate documents",
+    "canned_summary": "Canned summaries",
+    "leak": "Leaks between splits",
+    "unsupported_number": "Numbers that the document lacks",
+    "unsupported_name": "Names that the document lacks",
+    "unsupported_sentence": "Sentences that do not follow",
+    "most_copied": "The most copied summaries",
+    "typical": "Typical summaries",
+    "least_copied": "The least copied summaries",
+}
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from sumkit.auditing.examples import LABELS
 from sumkit.auditing.options import AuditOptions
 from sumkit.auditing.results import Finding, Part
 from sumkit.auditing.survey import MEASURED_FAULTS, UNNAMED_RANK, Split, split_rank
@@ -69,7 +70,9 @@ def find_all(whole: Part, parts: Mapping[str, Part], commands: CommandLines) -> 
     for name, part in parts.items():
         if part.rows >= _FEWEST_ROWS:
             found = list(_swapped(part, commands)) or _advice(part, commands)
-            findings += [replace(one, scope=name, command=None) for one in found if one.title not in titles]
+            # The commands and the examples are for all rows.
+            new = (one for one in found if one.title not in titles)
+            findings += [replace(one, scope=name, command=None, examples=()) for one in new]
     return findings
 
 
@@ -88,6 +91,7 @@ def _swapped(part: Part, commands: CommandLines) -> Iterator[Finding]:
             f"The summary is at least as long as the document in {_count(longer, part)}.",
             "Rule of thumb: summaries are shorter.",
             shlex.join(["sumkit", "audit", *commands.data, *commands.swapped_options]),
+            examples=("summary_too_long",),
         )
 
 
@@ -96,18 +100,21 @@ def _faults(part: Part, commands: CommandLines) -> Iterator[Finding]:
     if leaks := part.faults["leak"]:
         yield Finding(
             "Documents leak between splits",
-            f"{_count(leaks, part)} have a document that another split has too. Cleaning keeps each in "
-            "the split that you evaluate on, and drops it from training.",
+            f"{_count(leaks, part)} have a document that another split has too, or nearly. "
+            "Cleaning keeps each in the split that you evaluate on, and drops it from training.",
             "Rule of thumb: a model scores higher on what it was trained on.",
             clean,
+            examples=("leak",),
         )
     counts = {name: n for name, n in part.faults.items() if n and name not in ("leak", *MEASURED_FAULTS)}
     if counts:
+        listed = ", ".join(f"{LABELS[name].lower()} ({count:,})" for name, count in counts.items())
         yield Finding(
             "Some rows are unfit for training",
-            f"Of {part.rows:,} rows: {', '.join(f'{n:,} {name}' for name, n in counts.items())}.",
+            f"Of {part.rows:,} rows: {listed}.",
             "Rule of thumb: such rows teach nothing, or teach one thing twice.",
             clean,
+            examples=tuple(counts),
         )
     if (numbers := part.faults["unsupported_number"]) >= _MANY_NUMBERS * part.rows:
         yield Finding(
@@ -115,6 +122,7 @@ def _faults(part: Part, commands: CommandLines) -> Iterator[Finding]:
             f"{_count(numbers, part)} do. Some are rounded or worked out, so read a few first.",
             "Rule of thumb: a model trained on such pairs learns to make numbers up.",
             commands.line("clean", "--drop", "all", "-o", commands.cleaned, every_split=True),
+            examples=("unsupported_number",),
         )
     if (names := part.faults["unsupported_name"]) >= _MANY_NAMES * part.rows:
         yield Finding(
@@ -122,6 +130,7 @@ def _faults(part: Part, commands: CommandLines) -> Iterator[Finding]:
             f"{_count(names, part)} do. Some are common knowledge, so read a few first.",
             "Rule of thumb: a model trained on such pairs learns to make names up.",
             commands.line("clean", "--drop", "all", "-o", commands.cleaned, every_split=True),
+            examples=("unsupported_name",),
         )
 
 
@@ -140,6 +149,7 @@ def _copying(part: Part, commands: CommandLines) -> Iterator[Finding]:
             "but not better, and that copy labels help. "
             "The cut-offs (coverage 80%, density 2.2) are a rule of thumb.",
             commands.line("train summarizer", *train, "labels"),
+            examples=("typical", "most_copied"),
         )
     elif coverage < _ABSTRACTIVE_COVERAGE:
         yield Finding(
@@ -147,6 +157,7 @@ def _copying(part: Part, commands: CommandLines) -> Iterator[Finding]:
             f"{figures}. A model must paraphrase, and may learn to add what the document does not say.",
             "Rule of thumb: below 70% coverage there is little for copy labels to point at.",
             commands.line("train summarizer", *train, "none"),
+            examples=("typical", "least_copied"),
         )
     else:
         yield Finding(
@@ -155,6 +166,7 @@ def _copying(part: Part, commands: CommandLines) -> Iterator[Finding]:
             f"Published: {_GE} got their best model from the middle third of their data by coverage. "
             "That this data needs no remedy is a rule of thumb; training on its thirds would test it.",
             commands.line("split", "--by", "coverage", "--parts", "3", "-o", "thirds"),
+            examples=("typical",),
         )
 
 

@@ -4,25 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from sumkit.auditing.examples import EXTREMES, AuditExample
-from sumkit.auditing.faults import FAULTS, MISSING_FACTS
+from sumkit.auditing.examples import EXTREMES, LABELS, AuditExample
+from sumkit.auditing.faults import FAULTS
+from sumkit.auditing.marking import MOST_MARKS, marked_pair, marked_twins
 from sumkit.auditing.results import AuditFigures
-from sumkit.auditing.tables import (
-    clipped,
-    faults_table,
-    grouped_findings,
-    measures_table,
-    part_tables,
-    window_note,
-)
-from sumkit.checking.screening import missing_in_batch
+from sumkit.auditing.tables import clipped, grouped_findings, measures_table, part_tables, window_note
 from sumkit.jit import Floats
-from sumkit.measures.batch import Batch
 from sumkit.measures.catalogue import METRICS
-from sumkit.measures.extractivity import Extractivity
 from sumkit.measures.position import TENTHS
 from sumkit.reports import charts
-from sumkit.reports.highlight import Highlight, highlight
 from sumkit.reports.page import CHART_SCRIPTS, data_name, render_page
 
 _HEADLINES = ("document_words", "summary_words", "coverage", "density", "over_window", "lead_rouge1")
@@ -31,8 +21,7 @@ _HISTOGRAMS = (
     *("novel_1grams", "novel_2grams", "repeated_2grams", "continuity", "lead_rouge1", "oracle_rouge1"),
 )
 _MOST_SERIES = 6
-_MOST_MARKS = 60
-_DOCUMENT_CHARACTERS, _SUMMARY_CHARACTERS = 3000, 1500
+_EXAMPLE_BYTES = 3_500_000  # for all examples together
 
 
 def audit_page(results: AuditFigures) -> str:
@@ -42,23 +31,26 @@ def audit_page(results: AuditFigures) -> str:
         unit = "%" * (name in ("coverage", "over_window"))
         facts.append((METRICS[name].format(results.mean[name]) + unit, METRICS[name].label))
     examples: dict[str, list[dict[str, Any]]] = {}
+    room = _EXAMPLE_BYTES // max(sum(2 if example.other else 1 for example in results.examples), 1)
     for example in results.examples:
-        examples.setdefault(example.kind, []).append(_example(example, len(names) > 1))
+        examples.setdefault(example.kind, []).append(_example(example, results, room))
     return render_page(
         "auditing/page.html",
         title="Dataset audit",
-        scripts=(*CHART_SCRIPTS, "highlights.js"),
+        scripts=(*CHART_SCRIPTS, "highlights.js", "reveal.js"),
         sources=", ".join(clipped(name, 100) for name in names[:5]) + ", …" * (len(names) > 5),
         facts=facts,
         window_note=window_note(results),
         findings=grouped_findings(results),
         skipped=results.survey.skipped,
-        faults=faults_table(results, ids=5, explained=True),
+        whole=results.whole,
         maps=_maps(results),
         histograms=[_histogram(results, name) for name in _HISTOGRAMS],
         tables=[*part_tables(results), measures_table(results)],
         examples=examples,
-        kinds=FAULTS | EXTREMES,
+        meanings=FAULTS | EXTREMES,
+        labels=LABELS,
+        most_marks=MOST_MARKS,
         measures=results.metrics,
         signature=results.signature,
     )
@@ -106,21 +98,9 @@ def _maps(results: AuditFigures) -> list[charts.Chart]:
     ]
 
 
-def _example(example: AuditExample, name_split: bool) -> dict[str, Any]:
-    batch = Batch([example.document], [example.summary])
-    fragments = Extractivity().score(batch, *batch.columns).fragments[0]
-    longest = sorted((run for run in fragments if run.tokens > 1), key=lambda run: -run.tokens)[:_MOST_MARKS]
-    in_summary = [Highlight(*run[:2], "copied", f"f{i}") for i, run in enumerate(longest)]
-    in_document = [Highlight(*run[2:4], "copied", f"f{i}") for i, run in enumerate(longest)]
-    if example.kind in MISSING_FACTS:
-        found = missing_in_batch(batch, batch.columns[0], batch.columns[1:], None)
-        missing = [item for *_, items in found for item in items]
-        in_summary += [
-            Highlight(*item[:2], "fault", note="The document lacks this") for item in missing[:_MOST_MARKS]
-        ]
-    return {
-        "name": (f"{clipped(example.split)}: " if name_split else "") + clipped(example.id, 80),
-        "document": highlight(example.document, in_document, limit=_DOCUMENT_CHARACTERS),
-        "summary": highlight(example.summary, in_summary, limit=_SUMMARY_CHARACTERS),
-        "other": example.other and _example(example.other, name_split),
-    }
+def _example(example: AuditExample, results: AuditFigures, most_bytes: int) -> dict[str, Any]:
+    rows = [example, example.other] if example.other else [example]
+    names = [f"{clipped(row.split)}: " * (len(results.splits) > 1) + clipped(row.id, 80) for row in rows]
+    if example.other:
+        return {"names": names, **marked_twins(rows, results.language, most_bytes)}
+    return {"names": names, "sides": [marked_pair(example, results.language, most_bytes)]}

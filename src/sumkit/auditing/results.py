@@ -25,6 +25,8 @@ class Part:
     percentiles: dict[str, dict[str, float] | None]
     content_by_tenth: list[float] | None
     faults: dict[str, int]
+    faulty_rows: int
+    """How many rows have one fault or more."""
     window_sample: int
     """How many of the rows `over_window` and `truncation_loss` are taken from."""
 
@@ -43,7 +45,8 @@ class Part:
         located = rows[~np.isnan(survey.values["position"][rows])]
         tenths = survey.values["tenths"][located].mean(0, float).round(4).tolist() if len(located) else None
         faults = {name: int(flagged[rows].sum()) for name, flagged in flags.items()}
-        return cls(len(rows), mean, percentiles, tenths, faults, len(sample))
+        faulty = np.logical_or.reduce([flagged[rows] for flagged in flags.values()])
+        return cls(len(rows), mean, percentiles, tenths, faults, int(faulty.sum()), len(sample))
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,8 @@ class Finding:
     command: str | None = None
     scope: str | None = None
     """The split or group that it holds for, if it does not hold for the data as a whole."""
+    examples: tuple[str, ...] = ()
+    """The kinds of example that show it."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -70,6 +75,7 @@ class AuditFigures:
     findings: list[Finding]
     examples: list[AuditExample]
     window: str
+    language: str | None
     signature: str
 
     @property

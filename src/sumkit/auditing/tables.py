@@ -6,7 +6,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from sumkit.auditing.faults import FAULTS
 from sumkit.auditing.results import AuditFigures, Finding, Part
 from sumkit.auditing.truncation import WINDOW_METRICS
 from sumkit.measures.catalogue import METRICS
@@ -55,7 +54,7 @@ def part_tables(results: AuditFigures) -> list[Table]:
 def _parts_table(kind: str, parts: Mapping[str, Part]) -> Table:
     rows: list[list[str | Cell]] = [
         [
-            *(clipped(name, 30), Cell(f"{part.rows:,}"), Cell(f"{sum(part.faults.values()):,}")),
+            *(clipped(name, 30), Cell(f"{part.rows:,}"), Cell(f"{part.faulty_rows:,}")),
             *(Cell(METRICS[key].format(part.mean[key])) for key in _BRIEF),
         ]
         for name, part in list(parts.items())[:MOST_PARTS]
@@ -63,11 +62,11 @@ def _parts_table(kind: str, parts: Mapping[str, Part]) -> Table:
     note = f"The first {MOST_PARTS} of {len(parts):,}. " * (len(parts) > MOST_PARTS)
     if sizes := [part.window_sample for part in parts.values() if part.window_sample < part.rows]:
         note += f"The window's measures are from up to {max(sizes):,} rows of each. "
-    header = [kind, "Rows", "Faults", *(METRICS[name].label for name in _BRIEF)]
+    header = [kind, "Rows", "With a fault", *(METRICS[name].label for name in _BRIEF)]
     return Table(f"Means by {kind}", header, rows, note + "The JSON has every measure.")
 
 
-def faults_table(results: AuditFigures, ids: int, *, explained: bool = False) -> Table:
+def _faults_table(results: AuditFigures, ids: int = 3) -> Table:
     survey = results.survey
     rows: list[list[str | Cell]] = []
     for name, count in results.whole.faults.items():
@@ -76,11 +75,9 @@ def faults_table(results: AuditFigures, ids: int, *, explained: bool = False) ->
         if len(results.splits) > 1:
             splits = (clipped(survey.sources[split].name, 20) for split in survey.splits[first])
             labels = [f"{split}: {label}" for split, label in zip(splits, labels, strict=True)]
-        if count or explained:
-            listed = ", ".join(labels) + ", …" * (count > ids)
-            cell = Cell(f"{count:,}", strong=explained and count > 0)
-            rows.append([name, *[FAULTS[name]] * explained, cell, listed])
-    return Table("Faults", ["", *["Meaning"] * explained, "Rows", "Ids"], rows)
+        if count:
+            rows.append([name, Cell(f"{count:,}"), ", ".join(labels) + ", …" * (count > ids)])
+    return Table("Faults", ["", "Rows", "Ids"], rows)
 
 
 def grouped_findings(results: AuditFigures) -> list[tuple[str, Finding]]:
@@ -97,7 +94,7 @@ def grouped_findings(results: AuditFigures) -> list[tuple[str, Finding]]:
 
 
 def audit_text(results: AuditFigures, *, color: bool = False) -> str:
-    faults = faults_table(results, ids=3)
+    faults = _faults_table(results)
     blocks = [to_terminal(table, color=color) for table in (measures_table(results), *part_tables(results))]
     blocks.append(to_terminal(faults, color=color) if faults.rows else "No faults found.\n")
     width = min(shutil.get_terminal_size().columns, 110)

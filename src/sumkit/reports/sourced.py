@@ -1,18 +1,15 @@
 """A short text beside the documents that it comes from, with each sentence linked to its sources."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from markupsafe import Markup
-
 from sumkit.documents.decoding import replace_surrogates
-from sumkit.reports.folds import folds
-from sumkit.reports.highlight import Highlight, highlight
+from sumkit.reports.folds import excerpt, folded
+from sumkit.reports.highlight import Highlight
 from sumkit.reports.page import data_name, render_page
 
 _THINNEST_BAR = 0.003  # of the strip's width
@@ -81,7 +78,7 @@ def sourced_page(
         has_problems=any(statement.problem for statement in sourced.statements),
         blocks=list(_blocks(sourced, names)),
         documents=[
-            {"name": names[key], "parts": list(_parts(text, marks[key], origins[key]))}
+            {"name": names[key], "stretches": folded(text, marks[key]), "origin": origins[key]}
             for key, text in sourced.documents.items()
         ],
         total=total,
@@ -139,33 +136,16 @@ def _blocks(sourced: SourcedText, names: Mapping[Any, str]) -> Iterator[dict[str
             for number, cited in enumerate(statement.citations):
                 places.setdefault(_place(cited, names), f"{index}.{number}")
             yield {
-                "html": _slice(text, _after_blanks(text, done), statement.end, marks),
+                "html": excerpt(text, _after_blanks(text, done), statement.end, marks),
                 "places": places,
                 "problem": statement.problem,
             }
             done, marks = statement.end, []
     if not done or text[done:].strip():
-        yield {"html": _slice(text, _after_blanks(text, done), len(text), marks), "places": {}, "problem": ""}
+        yield {"html": excerpt(text, _after_blanks(text, done), len(text), marks), "places": {}, "problem": ""}
 
 
 def _after_blanks(text: str, position: int) -> int:
     """Past the space or the line breaks at a cut. Indentation stays."""
     blanks = re.compile(r"\s*\n| *").match(text, position)
     return blanks.end() if blanks and position else position
-
-
-def _parts(text: str, marks: list[Highlight], origin: int) -> Iterator[dict[str, Any]]:
-    """A document as stretches that are shown and folded in turn."""
-    cuts = [0, *(edge for fold in folds(text, [mark[:2] for mark in marks]) for edge in fold), len(text)]
-    inside: list[list[Highlight]] = [[] for _ in cuts]
-    for mark in marks:
-        inside[bisect_right(cuts, mark.start) - 1].append(mark)
-    for index, (start, end) in enumerate(pairwise(cuts)):
-        if start < end or not text:
-            html = _slice(text, start, end, inside[index])
-            yield {"html": html, "start": origin + start, "size": end - start, "is_folded": index % 2}
-
-
-def _slice(text: str, start: int, end: int, marks: list[Highlight]) -> Markup:
-    shifted = [mark._replace(start=mark.start - start, end=mark.end - start) for mark in marks]
-    return highlight(text[start:end], shifted)
