@@ -1,10 +1,14 @@
 """The page of `check`, `summarize` and `filter`, in a real browser. The texts are made up."""
 
+import pickle
 import random
+import re
 
 import pytest
+from click.testing import CliRunner
 
 import sumkit
+from sumkit.cli.filter import filter_command
 from sumkit.documents.text import DocumentText
 from sumkit.reports.folds import folds
 
@@ -141,6 +145,29 @@ def test_the_filters_page_holds_its_text_and_marks_the_same_sentences(sized):
     assert texts(page, "#result mark") == texts(page, "#documents mark") != []
     page.locator("#result mark").last.click()
     assert texts(page, "#documents .lit") == [SAID[599][5:]] and can_be_seen(page, "#documents .lit")
+
+
+@pytest.mark.parametrize("names", [("minutes", "notice"), None])
+def test_the_filters_page_shows_the_query_and_each_of_several_documents(show, names):
+    notice = DocumentText("Zebras graze.\nThe ferry engine is on order.", [(0, 1), (14, 2)])
+    passages = dict(zip(names, [MEETING, notice], strict=True)) if names else [MEETING, notice]
+    selection = sumkit.Filter().select_across(passages, budget=30, tokenizer="words", query="ferry engine")
+    page = show(pickle.loads(pickle.dumps(selection)).to_html())
+    assert page.inner_text("#query bdi") == "ferry engine"
+    assert texts(page, "#documents h3") == list(names or ("Text 1", "Text 2"))
+    page.click("#result mark:has-text('on order')")
+    assert texts(page, "#documents section:nth-child(2) .lit") == ["The ferry engine is on order."]
+    assert page.inner_text("#place").endswith("page 2")
+
+
+def test_the_page_and_the_terminal_agree(show, tmp_path, caplog):
+    (tmp_path / "meeting.txt").write_text(MEETING)
+    paths = [str(tmp_path / "meeting.txt"), "--html", str(tmp_path / "kept.html")]
+    with caplog.at_level("INFO", "sumkit"):
+        CliRunner().invoke(filter_command, [*paths, "--budget", "400", "--tokenizer", "words"])
+    kept, share = re.search(r"Kept (\d+ of 600 sentences), (\d+% of the text)", caplog.text).groups()
+    header = show((tmp_path / "kept.html").read_text(encoding="utf-8")).inner_text("header")
+    assert kept in header and share in header and tmp_path.name not in header
 
 
 def test_no_fold_hides_a_mark():

@@ -16,17 +16,17 @@ from sumkit.reports.highlight import Highlight
 MOST_MARKS = 100
 _OPENING_CHARACTERS = 300  # of a marked place are in view. The rest of a long one may fold.
 _FOLDED_CHARACTERS = 16_000  # in the folds of one text
-Texts = dict[str, list[Stretch]]
+MarkedTexts = dict[str, list[Stretch]]
 
 
-def marked_pair(example: AuditExample, language: str | None, most_bytes: int) -> Texts:
+def marked_pair(example: AuditExample, language: str | None, most_bytes: int) -> MarkedTexts:
     """A document and its summary. Both sides of every marked fragment are in view."""
     batch = Batch([example.document], [example.summary])
     fragments = Extractivity().score(batch, *batch.columns).fragments[0]
     longest = sorted((run for run in fragments if run.tokens > 1), key=lambda run: -run.tokens)
     missing = _missing(example, language)
 
-    def texts(count: int) -> Texts:
+    def texts(count: int) -> MarkedTexts:
         runs = list(enumerate(longest[:count]))
         in_summary = [Highlight(*run[:2], "copied", f"f{i}") for i, run in runs] + missing[:count]
         in_document = [Highlight(*run[2:4], "copied", f"f{i}") for i, run in runs]
@@ -43,18 +43,17 @@ def marked_twins(examples: Sequence[AuditExample], language: str | None, most_by
 
     That is the Jaccard similarity of their triples of tokens, which the audit estimates to find them.
     """
-    tokens = Batch(*([example.document] for example in examples)).tokens()
-    sides = [slice(*tokens.offsets[side : side + 2]) for side in (0, 1)]
-    ids = [tokens.ids[side] for side in sides]
+    batch = Batch(*([example.document] for example in examples))
+    tokens = batch.tokens()
+    ids = np.split(tokens.ids, tokens.offsets[1:2])
     triples = [_triples(side, len(tokens.vocabulary)) for side in ids]
     is_same = np.array_equal(*ids)
 
-    def side(index: int) -> Texts:
-        example, starts, ends = examples[index], tokens.starts[sides[index]], tokens.ends[sides[index]]
-        origin = tokens.texts.starts[index]
+    def side(index: int) -> MarkedTexts:
+        example, spans = examples[index], tokens.local(batch.texts, index)
         is_shared = np.convolve(np.isin(triples[index], triples[1 - index]), [True] * 3)[2:] | is_same
         shared, different = (
-            [Highlight(starts[first] - origin, ends[last] - origin, "shared") for first, last in _runs(flags)]
+            [Highlight(spans[first][0], spans[last][1], "shared") for first, last in _runs(flags)]
             for flags in (is_shared, ~is_shared)
         )
         missing = _missing(example, language)
@@ -95,7 +94,7 @@ def _fold(text: str, marks: list[Highlight], shown: list[Highlight], count: int)
     return folded(text, marks, openings, _FOLDED_CHARACTERS * count // MOST_MARKS)
 
 
-def _fitted(texts: Callable[[int], Texts], most_bytes: int) -> Texts:
+def _fitted(texts: Callable[[int], MarkedTexts], most_bytes: int) -> MarkedTexts:
     """The texts with as many marks, and as much in their folds, as the size allows."""
     count = MOST_MARKS
     while True:

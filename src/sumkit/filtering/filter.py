@@ -172,10 +172,14 @@ class Filter(FilterOptions, KeepReporter):
             if tokens is not None or text.isspace():
                 kept = KeptText([], "", 0) if tokens is None else KeptText([], text, tokens)
                 details = partial(self._all_kept, parse, kept)
-                return Selection(kept.text, kept.tokens, budget, text, replaced, stated, counter, details)
+                return Selection(
+                    kept.text, kept.tokens, budget, text, replaced, stated, counter, details, query
+                )
             choice = chooser.choose(too_long[row], budget, query)
             _, kept_text, tokens = choice.packed
-            return Selection(kept_text, tokens, budget, text, replaced, stated, counter, lambda: choice)
+            return Selection(
+                kept_text, tokens, budget, text, replaced, stated, counter, lambda: choice, query
+            )
 
         return list(map(selection, range(len(inputs))))
 

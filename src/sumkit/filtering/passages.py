@@ -39,5 +39,5 @@ def split_by_passage(
             Sentence(s.start - start, s.end - start, s.score, s.kept)
             for s in sentences[units.start : units.stop]
         ]
-        passages.append(Passage(name, text if is_whole and kept else joiner.join(kept), local))
+        passages.append(Passage(name, text if is_whole and kept else joiner.join(kept), local, text))
     return passages

@@ -31,6 +31,7 @@ class Passage:
     name: Any  # its key in the dict, or its index in the list
     text: str  # empty if nothing is kept
     sentences: list[Sentence]  # every one, kept or not, with offsets into the text that was given
+    document: str = field(repr=False)  # that text
 
 
 class Details(Protocol):
@@ -53,6 +54,7 @@ class Selection:
     signature: str = field(repr=False, compare=False)
     _counter: TokenCounter = field(repr=False, compare=False)
     _find_details: Callable[[], Details] = field(repr=False, compare=False)
+    query: str | None = field(default=None, repr=False, compare=False)
     unmatched_keep: tuple[str, ...] = ()  # the `keep` patterns that match nothing in the whole input
 
     @cached_property
@@ -104,15 +106,16 @@ class Selection:
         from sumkit.filtering.outcome import kept_percent
         from sumkit.filtering.page import Kept, selection_page
 
-        kept = [Kept(None, s.start, s.end, s.score) for s in self.sentences if s.kept]
+        passages = self.passages or [Passage(None, self.text, self.sentences, self.document)]
+        kept = [Kept(one.name, s.start, s.end, s.score) for one in passages for s in one.sentences if s.kept]
         facts = [
             (f"{len(kept):,} of {len(self.sentences):,}", "sentences kept"),
             (kept_percent(self.counts()), "of the text"),
             (f"{self.tokens:,} of {self.budget:,}", "tokens"),
         ]
-        return selection_page(
-            self.text, {None: self.document}, kept, title=title, facts=facts, signature=self.signature
-        )
+        details = {name: getattr(self, name) for name in ("query", "notes", "signature")}
+        documents = {one.name: one.document for one in passages}
+        return selection_page(self.text, documents, kept, title=title, facts=facts, **details)
 
     def __getstate__(self) -> dict[str, Any]:
         """What is worked out on first use is worked out now, since a tokenizer may not pickle."""
@@ -139,7 +142,10 @@ class Selection:
         """A reader of JSON has the inputs and not `document`, so a passage's offsets point into it."""
         if not self.passages:
             return {"sentences": list(map(asdict, self.sentences))}
-        passages = list(map(asdict, self.passages))
+        passages: list[dict[str, Any]] = [
+            {"name": one.name, "text": one.text, "sentences": list(map(asdict, one.sentences))}
+            for one in self.passages
+        ]
         named = [{"name": one["name"]} | sentence for one in passages for sentence in one["sentences"]]
         return {"sentences": named, "passages": passages}
 

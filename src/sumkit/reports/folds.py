@@ -50,7 +50,9 @@ def folded(
 
 def excerpt(text: str, start: int, end: int, marks: Iterable[Highlight], limit: int | None = None) -> Markup:
     """`highlight` for `text[start:end]`."""
-    shifted = [mark._replace(start=max(mark.start - start, 0), end=min(mark.end, end) - start) for mark in marks]
+    shifted = [
+        mark._replace(start=max(mark.start - start, 0), end=min(mark.end, end) - start) for mark in marks
+    ]
     return highlight(text[start:end], shifted, limit=limit)
 
 

@@ -39,7 +39,7 @@ class SourcedText:
     heading: str
     text: str
     statements: Sequence[Statement]  # in order
-    documents: Mapping[Any, str]  # by name. A single one has the name None.
+    documents: Mapping[Any, str]  # by name or index. A single one has the name None.
 
 
 def sourced_page(
@@ -92,6 +92,8 @@ def sourced_page(
 
 def _shown_names(keys: list[Any]) -> dict[Any, str]:
     """Without local paths, but with as many folders as tell two files apart."""
+    if keys == list(range(len(keys))):
+        return {key: f"Text {key + 1}" for key in keys}
     names = {key: "" if key is None else data_name(str(key)) for key in keys}
     paths = {key: PurePath(str(key)).parts for key in keys}
     for depth in range(2, max(map(len, paths.values()), default=0) + 1):
@@ -142,7 +144,11 @@ def _blocks(sourced: SourcedText, names: Mapping[Any, str]) -> Iterator[dict[str
             }
             done, marks = statement.end, []
     if not done or text[done:].strip():
-        yield {"html": excerpt(text, _after_blanks(text, done), len(text), marks), "places": {}, "problem": ""}
+        yield {
+            "html": excerpt(text, _after_blanks(text, done), len(text), marks),
+            "places": {},
+            "problem": "",
+        }
 
 
 def _after_blanks(text: str, position: int) -> int:
