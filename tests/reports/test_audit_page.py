@@ -6,6 +6,8 @@ from itertools import product
 import pytest
 
 import sumkit
+from sumkit.auditing.examples import AuditExample
+from sumkit.auditing.marking import marked_pair
 
 WORDS = ["".join(letters) for letters in product("bdgklmnprt", "aiou", "bdgklmnprt", "aou")]
 ARABIC = "Apple أعلنت عن هاتف جديد"
@@ -129,11 +131,10 @@ def test_an_arabic_line_that_starts_with_a_latin_name_reads_from_the_right(sized
     assert left > box["x"] + 0.7 * box["width"]
 
 
-def test_the_page_is_bounded_for_long_texts_of_wide_characters():
-    chance = random.Random(0)
-    rows = []
-    for _ in range(20):
-        document = "".join(chance.choices([chr(0x4E00 + i) for i in range(3000)] + ["&"] * 900, k=90_000))
-        summary = "，".join(document[start : start + 330] for start in range(0, 90_000, 850))
-        rows += [{"document": document, "summary": summary}, {"document": document, "summary": document}]
-    assert len(sumkit.audit(rows, tokenizer="words", sample=1).to_html().encode()) < 5_000_000
+@pytest.mark.parametrize("most_bytes", [30_000, 100_000])
+def test_an_example_of_wide_characters_keeps_to_its_size(most_bytes):
+    document = "".join(random.Random(0).choices([*map(chr, range(0x4E00, 0x5A00)), *"&" * 900], k=90_000))
+    summary = "，".join(document[start : start + 330] for start in range(0, 90_000, 850))
+    texts = marked_pair(AuditExample("typical", "train", "1", document, summary), None, most_bytes)
+    html = "".join(stretch.html for text in texts.values() for stretch in text)
+    assert most_bytes / 3 < len(html.encode()) <= most_bytes and "<mark" in html

@@ -165,7 +165,7 @@ def test_the_page_and_the_terminal_agree(show, tmp_path, caplog):
     paths = [str(tmp_path / "meeting.txt"), "--html", str(tmp_path / "kept.html")]
     with caplog.at_level("INFO", "sumkit"):
         CliRunner().invoke(filter_command, [*paths, "--budget", "400", "--tokenizer", "words"])
-    kept, share = re.search(r"Kept (\d+ of 600 sentences), (\d+% of the text)", caplog.text).groups()
+    kept, share = re.search(r"Kept (\d+ of [\d,]+ sentences), (\d+% of the text)", caplog.text).groups()
     header = show((tmp_path / "kept.html").read_text(encoding="utf-8")).inner_text("header")
     assert kept in header and share in header and tmp_path.name not in header
 

@@ -52,8 +52,17 @@ class CheckedSummary:
         from sumkit.checking.page import checked_page
 
         facts = [(f"{self.support:.2f}", "support, which is evidence and no proof")]
+        notes = [f"Files that could not be read, and were left out: {len(self.skipped):,}."] * bool(
+            self.skipped
+        )
         return checked_page(
-            self.document, self.summary, self.sentences, facts, title=title, signature=self.signature
+            self.document,
+            self.summary,
+            self.sentences,
+            facts,
+            title=title,
+            notes=notes,
+            signature=self.signature,
         )
 
 
