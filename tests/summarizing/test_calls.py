@@ -87,6 +87,23 @@ def test_a_failing_row_is_listed_and_a_rerun_asks_only_for_it(serve, run, datase
     assert not list(answers.iterdir())
 
 
+def test_a_firewall_that_forbids_one_text_costs_only_that_row(serve):
+    service = serve(
+        lambda request: (403, "Blocked", {}) if "Ship 3 " in request.message else first_sentence(request)
+    )
+    outcome = summarize_dataset(ROWS, model="tiny", endpoint=service.url)
+    assert outcome.rows == 11 and "403: Blocked" in outcome.failed[0]
+
+
+def test_mending_an_unreadable_row_costs_only_that_row(serve, dataset):
+    service, whole = serve(), dataset.read_text()
+    dataset.write_text(whole[:-9])
+    for _ in range(2):
+        outcome = summarize_dataset(dataset, model="tiny", endpoint=service.url, skip_bad_rows=True)
+        dataset.write_text(whole)
+    assert outcome.rows == len(service.requests) == 12
+
+
 def test_a_failing_file_gets_no_output_file(serve, tmp_path):
     (folder := tmp_path / "logs").mkdir()
     for ship in (2, 3):

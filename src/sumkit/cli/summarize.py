@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from sumkit.cli import documents
-from sumkit.cli.command import JsonOptions, Settings, command, print_json, print_text
+from sumkit.cli.command import UNREADABLE_STATUS, JsonOptions, Settings, command, print_json, print_text
 from sumkit.summarizing.options import SummarizeDatasetOptions
 
 _STOPS = {
@@ -39,7 +39,7 @@ def summarize_command(settings: Settings, printing: JsonOptions) -> None:
         else:
             documents.run(summarize, settings, printing.as_json, ending="\n", describe=_describe)
     if outcomes[0].failed:
-        sys.exit(4)
+        sys.exit(UNREADABLE_STATUS)
 
 
 def _print_estimate(outcome: Any, as_json: bool) -> None:

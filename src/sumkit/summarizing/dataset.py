@@ -48,7 +48,11 @@ def summarizing(options: SummarizeDatasetOptions) -> Iterator[Outcome]:
         if options.dry_run:  # It replaces no output with empty summaries.
             nowhere = None if options.output is None else stack.enter_context(Path(os.devnull).open("wb"))
             options = options.only(SummarizeDatasetOptions, output=nowhere, html=None)
-        yield run_task(CallingTask(settings, options.sources, options.threads, stack), options)
+        task = CallingTask(settings, options.sources, options.threads, stack)
+        outcome = run_task(task, options)
+        if outcome.skipped and (dispatcher := task.summarizer.dispatcher):
+            dispatcher.calls.is_complete = False
+        yield outcome
 
 
 def _run_here(options: SummarizeDatasetOptions) -> Outcome:
@@ -111,10 +115,10 @@ class CallingTask(SummarizeTask):
     stack: ExitStack
 
     def _open(self) -> Summarizer:
-        return self._summarizer
+        return self.summarizer
 
     @cached_property
-    def _summarizer(self) -> Summarizer:
+    def summarizer(self) -> Summarizer:
         summarizer = super()._open()
         summarizer.dispatcher = self.stack.enter_context(summarizer.open_dispatcher())
         return summarizer

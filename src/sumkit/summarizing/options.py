@@ -65,8 +65,8 @@ class SummarizerOptions(
 ):
     @property
     def calls_its_model(self) -> bool:
-        """Whether the model is a service or a function."""
-        return self.endpoint is not None or callable(self.model)
+        """Whether the model is a service or a function. A `Backend`, which can write, is neither."""
+        return self.endpoint is not None or (callable(self.model) and not hasattr(self.model, "write"))
 
     @property
     def states_one_call(self) -> bool:

@@ -59,6 +59,7 @@ class Answers:
             return
         try:
             file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            file.touch(mode=0o600)
             file.write_bytes(json.dumps(answer._asdict()).encode())
         except OSError as error:
             self._is_open = False

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from sumkit.errors import DocumentError, ModelError
 from sumkit.summarizing.backends.answers import Answer, Answers
-from sumkit.summarizing.backends.faults import RefusalError, TransientError, UnreachableError
+from sumkit.summarizing.backends.faults import ForbiddenError, RefusalError, TransientError, UnreachableError
 
 logger = logging.getLogger("sumkit")
 
@@ -29,10 +29,11 @@ class Limits(NamedTuple):
 
 
 class Calls:
-    """Leaving its block with no error and no failed document discards the kept answers."""
+    """Leaving its block complete and with no error discards the kept answers."""
 
     def __init__(self, limits: Limits, *, is_dry_run: bool = False) -> None:
         self.limits, self.is_dry_run = limits, is_dry_run
+        self.is_complete = True  # False once there is reason to run again.
         # Documents plan and check one at a time. That work holds the GIL, so side by side it would only
         # delay the first requests, and starve the threads that send them.
         self.turn = threading.Lock()
@@ -40,7 +41,7 @@ class Calls:
         self._stopped, self._fault = threading.Event(), ModelError("The run was stopped.")
         self._in_flight: set[Future[Answer]] = set()
         self._dropped: Future[Answer] = Future()  # Done once nobody will wait for what is in flight.
-        self._paused_until, self._failures, self._suspect_failures = 0.0, 0, 0
+        self._paused_until, self._suspect_failures = 0.0, 0
         self._is_reachable = self._has_answers = self._has_kept_answers = False
 
     def __enter__(self) -> "Calls":
@@ -58,7 +59,7 @@ class Calls:
             self._dropped.set_running_or_notify_cancel()
         if self.is_dry_run:
             return
-        if kind is None and not self._failures:
+        if kind is None and self.is_complete:
             self._answers.discard()
         elif self._has_kept_answers:
             logger.info("Finished answers are kept. Run the same again to ask only for the rest.")
@@ -77,8 +78,10 @@ class Calls:
         with self._slots:
             try:
                 return self._with_retries(lambda: self._keep(call(), file)), False
-            except DocumentError:
+            except DocumentError as error:
                 self._is_reachable = True
+                if isinstance(error, ForbiddenError):
+                    self._stop_unless_answered(str(error), error)
                 raise
             except ModelError as fault:
                 raise self._stop(fault) from fault.__cause__
@@ -97,13 +100,18 @@ class Calls:
             raise self._fault
 
     def count_failure(self, error: DocumentError) -> None:
-        self._failures += 1
+        self.is_complete = False
         self._suspect_failures += not isinstance(error, RefusalError)
-        if self._suspect_failures >= _MOST_FAILURES_AT_THE_START and not self._has_answers:
+        if self._suspect_failures >= _MOST_FAILURES_AT_THE_START:
+            self._stop_unless_answered(
+                f"The first documents all failed, so the rest were not tried. {error}", error
+            )
+
+    def _stop_unless_answered(self, message: str, error: DocumentError) -> None:
+        if not self._has_answers:
             wait(list(self._in_flight), self.limits.timeout)  # Failing is often quicker than answering.
-            if not self._has_answers:
-                fault = ModelError(f"The first documents all failed, so the rest were not tried. {error}")
-                raise self._stop(fault) from error.__cause__
+        if not self._has_answers:
+            raise self._stop(ModelError(message)) from error.__cause__
 
     def _stop(self, fault: ModelError) -> ModelError:
         """Every document then reports the first fault."""
@@ -147,8 +155,8 @@ class Calls:
             raise DocumentError(f"{error} It was tried {tries} times." if tries > 1 else str(error)) from (
                 error.__cause__
             )
-        if error.wait is None:
-            longest = min(_FIRST_WAIT * 2 ** min(tries - 1, _LONGEST_WAIT), _LONGEST_WAIT)
+        if not error.wait:
+            longest = min(2 ** (tries - 1), _LONGEST_WAIT / _FIRST_WAIT) * _FIRST_WAIT
             self._stopped.wait(random.uniform(longest / 2, longest))
 
     def _in_time(self, call: Callable[[], Answer]) -> Answer:

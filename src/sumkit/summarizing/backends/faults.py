@@ -14,7 +14,7 @@ from sumkit.errors import DocumentError, ModelError
 from sumkit.summarizing.backends.endpoint import without_secrets
 
 _LONGEST_QUOTE = 300
-_OF_THE_ACCOUNT = (HTTPStatus.UNAUTHORIZED, HTTPStatus.PAYMENT_REQUIRED, HTTPStatus.FORBIDDEN)
+_OF_THE_ACCOUNT = (HTTPStatus.UNAUTHORIZED, HTTPStatus.PAYMENT_REQUIRED)
 _OF_THE_ADDRESS = (
     *(HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.NOT_IMPLEMENTED),
     HTTPStatus.PROXY_AUTHENTICATION_REQUIRED,
@@ -33,7 +33,7 @@ _STATED_WINDOW = re.compile(
     r"|max_model_len\W+|takes at most )(\d{3,})"
 )
 _FILTERED = re.compile(r"content[ _](?:filter|policy|management)|moderation|flagged", re.IGNORECASE)
-_NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.IGNORECASE)
+_NO_CREDIT = re.compile(r"insufficient_quota|credit[ _]balance", re.IGNORECASE)
 _BAD_KEY = re.compile(r"(?:invalid|incorrect|valid)[ _]api[ _]key|api[ _]key[ _](?:not valid|invalid)", re.I)
 _NO_SUCH_MODEL = re.compile(
     r"model_not_found|(?:invalid|unknown)[ _]model|not a valid model|is pinned to"
@@ -52,6 +52,10 @@ class TransientError(DocumentError):
 
 class UnreachableError(TransientError):
     """Nothing listens. That passes only if a service that has been answering is restarting."""
+
+
+class ForbiddenError(DocumentError):
+    """Either the key lacks a right, or a firewall dislikes this one text."""
 
 
 class RefusalError(DocumentError):
@@ -78,6 +82,8 @@ def http_fault(message: str, status: int, body: str, headers: Mapping[str, str])
         return ModelError(message)
     if is_about_the_key(status, body) or lacks_the_model(body):
         return ModelError(message)
+    if status == HTTPStatus.FORBIDDEN:
+        return ForbiddenError(message)
     if status in _PASSING or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         return TransientError(message, retry_after(headers))
     return DocumentError(message)

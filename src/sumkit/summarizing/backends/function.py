@@ -78,10 +78,10 @@ class FunctionBackend(CalledBackend):
         said = f": {quoted(error)}" if str(error) else ""
         message = f"The model function {self._name} raised {type(error).__name__}{said}."
         # The errors of openai, anthropic, httpx and requests hold a response. urllib's and aiohttp's are one.
-        response = error if getattr(error, "response", None) is None else vars(error).get("response", error)
-        status = getattr(response, "status_code", None) or getattr(response, "status", None)
-        if isinstance(status, int):
-            return http_fault(message, status, str(error), getattr(response, "headers", None) or {})
+        for response in (getattr(error, "response", None), error):
+            status = getattr(response, "status_code", None) or getattr(response, "status", None)
+            if isinstance(status, int):
+                return http_fault(message, status, str(error), getattr(response, "headers", None) or {})
         return DocumentError(message) if isinstance(error, _BUGS) else TransientError(message)
 
 

@@ -21,6 +21,7 @@ from sumkit.summarizing.backends.options import DEFAULT_CONCURRENCY, DEFAULT_TIM
 from sumkit.summarizing.backends.replies import read_reply
 from sumkit.summarizing.backends.usage import estimating_counter
 from sumkit.summarizing.endings import count_words
+from sumkit.summarizing.lengths import length_for
 from sumkit.summarizing.options import SummarizerOptions
 from sumkit.text.tokens import token_counter
 
@@ -28,7 +29,11 @@ from sumkit.text.tokens import token_counter
 _TEMPLATE_TOKENS, _VARYING_TOKENS = 32, 24
 # An answer has room for the first of these times the tokens wanted, and is cut off at the second.
 _ANSWER_ROOM, _ANSWER_LIMIT = 1.25, 2
-_USUAL_ANSWER_WORDS, _USUAL_TOKENS_A_WORD, _SHORTEST_LIMIT = 400, 1.3, 64
+_USUAL_TOKENS_A_WORD, _SHORTEST_LIMIT = 1.3, 64
+# About one sentence. Given no more, a model can only repeat it or invent.
+_FEWEST_WORDS = 16
+# A real tokenizer may count this many times our estimate.
+_ESTIMATE_MARGIN = 1.15
 # The smallest window to which a server is known to cut a prompt in silence.
 _SMALLEST_SILENT_WINDOW = 1024
 # A server reads these as the end of the user's turn, or as reasoning, wherever they stand.
@@ -46,6 +51,7 @@ class ServiceBackend(CalledBackend):
         self._options, self._endpoint = options, parse_endpoint(str(options.endpoint))
         self.repair = "mark" if options.raw else "retry"
         self.counter = estimating_counter() if options.tokenizer is None else token_counter(options.tokenizer)
+        self._margin = _ESTIMATE_MARGIN if options.tokenizer is None else 1
         timeout = options.timeout or DEFAULT_TIMEOUT
         limits = Limits(options.concurrency or DEFAULT_CONCURRENCY, timeout, options.retries)
         # A budget says that the model holds that much.
@@ -69,9 +75,9 @@ class ServiceBackend(CalledBackend):
         self.signature = "|".join(f"{name}:{value}" for name, value in settings.items() if value is not None)
 
     def room(self, query: str | None) -> int:
-        passage = Passage("", query, self._options.length)
+        passage = Passage("", query, self._length(self.window))
         taken = self._size(self._message(passage)) + _VARYING_TOKENS
-        room = self.window - taken - min(self._answer_room(passage), self.window // 2)
+        room = int((self.window - min(self._answer_room(passage), self.window // 2)) // self._margin) - taken
         if room < 1:
             raise InputError(
                 f"The instructions and the answer fill a window of {self.window:,} tokens, which leaves none "
@@ -82,16 +88,16 @@ class ServiceBackend(CalledBackend):
     def fits(self, passage: Passage) -> bool:
         if self.counter.count_within(passage.text, self.window) is None:
             return False
-        return self._size(self._message(passage)) + self._answer_room(passage) <= self.window
+        return self._answer_room(passage) <= self._left(self._size(self._message(passage)))
 
     def is_too_short(self, text: str) -> bool:
-        return count_words(text) <= _SHORTEST_LIMIT // 4
+        return count_words(text) <= _FEWEST_WORDS
 
     def question(self, passage: Passage) -> Question:
         message = self._message(passage)
         size = self._size(message)
         limit = max(round(_ANSWER_LIMIT * self._answer_tokens(passage)), _SHORTEST_LIMIT)
-        limit = self._options.max_new_tokens or max(min(limit, self.window - size), 1)
+        limit = self._options.max_new_tokens or max(min(limit, self._left(size)), 1)
         identity = [self._endpoint.url, self._options.model, self._stated, message]
         return Question(identity, size, limit, partial(self._answer, message, limit))
 
@@ -102,16 +108,25 @@ class ServiceBackend(CalledBackend):
         if is_round and question.tokens > 1.05 * read:
             raise WindowError(f"{self._endpoint.url} read only {read:,} tokens of the request.", read)
 
+    def _length(self, words: int) -> int:
+        """What a single pass over this many words is asked for."""
+        aim, limit = length_for(words, self._options).aim, self._options.max_new_tokens
+        return min(aim, math.ceil(limit / _USUAL_TOKENS_A_WORD / _ANSWER_ROOM)) if limit else aim
+
     def _message(self, passage: Passage) -> str:
+        passage = passage._replace(words=passage.words or self._length(count_words(passage.text)))
         return _CONTROL_TOKEN.sub(r"\g<0> ", self._instructions.message(passage))
 
     def _size(self, message: str) -> int:
         return self.counter(message) + _TEMPLATE_TOKENS
 
+    def _left(self, size: int) -> int:
+        return self.window - math.ceil(size * self._margin)
+
     def _answer_tokens(self, passage: Passage) -> float:
         words = count_words(passage.text)
         rate = self.counter(passage.text) / words if words else _USUAL_TOKENS_A_WORD
-        return (passage.words or self._options.max_words or _USUAL_ANSWER_WORDS) * rate
+        return (passage.words or self._length(words)) * rate
 
     def _answer_room(self, passage: Passage) -> int:
         return self._options.max_new_tokens or round(_ANSWER_ROOM * self._answer_tokens(passage))
