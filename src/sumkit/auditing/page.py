@@ -44,6 +44,7 @@ def audit_page(results: AuditFigures) -> str:
         findings=grouped_findings(results),
         skipped=results.survey.skipped,
         whole=results.whole,
+        has_splits=len(names) > 1,
         maps=_maps(results),
         histograms=[_histogram(results, name) for name in _HISTOGRAMS],
         tables=[*part_tables(results), measures_table(results)],

@@ -85,7 +85,7 @@ class Summary:
     def to_html(self, title: str = "Summary") -> str:
         from sumkit.checking.page import checked_page
 
-        repairs = {"replaced by their source": self.replaced, "asked for again": self.retried}
+        repairs = {"replaced by a source sentence": self.replaced, "asked for again": self.retried}
         repairs["left out"] = self.removed
         facts = [
             (f"{self.words:,}", f"words ({self.method})"),
