@@ -142,9 +142,10 @@ def test_the_filters_page_holds_its_text_and_marks_the_same_sentences(sized):
     selection = sumkit.Filter(scorer="head-tail").select(MEETING, budget=60, tokenizer="words")
     page = sized(selection.to_html())
     assert texts(page, "#result .text") == [selection.text]
-    assert texts(page, "#result mark") == texts(page, "#documents mark") != []
+    kept = [MEETING[sentence.start : sentence.end] for sentence in selection.sentences if sentence.kept]
+    assert (texts(page, "#documents mark"), texts(page, "#result mark")) == (kept, kept[1::2])
     page.locator("#result mark").last.click()
-    assert texts(page, "#documents .lit") == [SAID[599][5:]] and can_be_seen(page, "#documents .lit")
+    assert texts(page, "#documents .lit") == ["Ana:", SAID[599][5:]] and can_be_seen(page, "#documents .lit")
 
 
 @pytest.mark.parametrize("names", [("minutes", "notice"), None])
@@ -165,7 +166,7 @@ def test_the_page_and_the_terminal_agree(show, tmp_path, caplog):
     paths = [str(tmp_path / "meeting.txt"), "--html", str(tmp_path / "kept.html")]
     with caplog.at_level("INFO", "sumkit"):
         CliRunner().invoke(filter_command, [*paths, "--budget", "400", "--tokenizer", "words"])
-    kept, share = re.search(r"Kept (\d+ of [\d,]+ sentences), (\d+% of the text)", caplog.text).groups()
+    kept, share = re.search(r"Kept (\d+ of 600 sentences), (\d+% of the text)", caplog.text).groups()
     header = show((tmp_path / "kept.html").read_text(encoding="utf-8")).inner_text("header")
     assert kept in header and share in header and tmp_path.name not in header
 

@@ -31,7 +31,7 @@ def resume(tmp_path, monkeypatch):
     monkeypatch.setattr(lab, "train_by_method", lambda *_: pytest.fail("A model was trained again."))
 
     def run(release):
-        for module in ("sumkit", "sumkit.summarizing.composer"):
+        for module in ("sumkit", "sumkit.summarizing.signature"):
             monkeypatch.setattr(f"{module}.__version__", release)
         return sumkit.study("filtering", "study.toml", "results")
 

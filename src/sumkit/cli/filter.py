@@ -34,5 +34,5 @@ def _describe(outcome: Any) -> str:
     spent = f"{selection.tokens:,} of {selection.budget:,} tokens"
     if selection.text == selection.document:
         return f"Kept the whole text, which fits: {spent}."
-    kept = sum(sentence.kept for sentence in selection.sentences)
-    return f"Kept {kept:,} of {len(selection.sentences):,} sentences, {share} of the text, in {spent}."
+    kept, total = selection.sentence_counts
+    return f"Kept {kept:,} of {total:,} sentences, {share} of the text, in {spent}."

@@ -37,6 +37,7 @@ class Choice:
         self._units, self._scores, self._gap = document.units, scores, gap
         # A parsed document is many times the size of its text, so it is held only to split it by passage.
         self._document = document if document.passages else None
+        self._is_label = ~document.is_content & document.is_content.any()
 
     def sentences(self) -> list[Sentence]:
         """Without the "[name]" lines, which are ours."""
@@ -54,7 +55,7 @@ class Choice:
     def _each_unit(self) -> list[Sentence]:
         kept = np.zeros(len(self._units), np.bool_)
         kept[self.packed.units] = True
-        columns = (self._units.starts, self._units.ends, self._scores, kept)
+        columns = (self._units.starts, self._units.ends, self._scores, kept, self._is_label)
         return [Sentence(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 

@@ -12,13 +12,14 @@ class Kept(NamedTuple):
     start: int
     end: int
     score: float
+    is_label: bool
 
 
 def selection_page(text: str, documents: Mapping[Any, str], kept: Iterable[Kept], **details: Any) -> str:
     """`details` go to `sourced_page`."""
     statements = list(_statements(text, documents, kept))
     # A caption closes each run from one page or time. Line numbers would only break up the text.
-    places = [(cited.document, cited.place) for statement in statements for cited in statement.citations]
+    places = [(statement.citations[0].document, statement.citations[0].place) for statement in statements]
     for index, (name, place) in enumerate(places):
         if not place.startswith("line") and places[index + 1 : index + 2] != [(name, place)]:
             statements[index] = statements[index]._replace(captioned=True)
@@ -26,10 +27,18 @@ def selection_page(text: str, documents: Mapping[Any, str], kept: Iterable[Kept]
 
 
 def _statements(text: str, documents: Mapping[Any, str], kept: Iterable[Kept]) -> Iterator[Statement]:
-    """Sentences are kept verbatim and in order, so each is found in `text` after the one before."""
-    position = 0
-    for name, start, end, score in kept:
+    """Sentences are kept verbatim and in order, so each is found in `text` after the one before.
+
+    A label lights up with the first sentence under it.
+    """
+    position, labels = 0, []
+    for name, start, end, score, is_label in kept:
         first = text.index(documents[name][start:end], position)
         position = first + end - start
-        citation = Citation(name, start, end, place_in(documents[name], start))
-        yield Statement(first, position, [citation], f"Score {score:.3g}", captioned=False)
+        if is_label:
+            labels.append((name, start, end))
+            continue
+        place = place_in(documents[name], start)
+        citations = [Citation(*span, place) for span in [(name, start, end), *labels] if span[0] == name]
+        yield Statement(first, position, citations, f"Score {score:.3g}", captioned=False)
+        labels = []

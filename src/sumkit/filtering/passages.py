@@ -36,7 +36,7 @@ def split_by_passage(
         units = range(*starts.searchsorted((start, end)))
         kept = [unit for unit in units if sentences[unit].kept]
         local = [
-            Sentence(s.start - start, s.end - start, s.score, s.kept)
+            Sentence(s.start - start, s.end - start, s.score, s.kept, s.is_label)
             for s in sentences[units.start : units.stop]
         ]
         passages.append(Passage(name, text if is_whole and kept else joiner.join(kept), local, text))

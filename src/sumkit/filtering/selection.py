@@ -22,6 +22,7 @@ class Sentence:
     end: int
     score: float  # 0-1, comparable within one document
     kept: bool
+    is_label: bool = False  # a heading, a speaker's label or the like, which is kept for the sake of others
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +67,12 @@ class Selection:
         """Every sentence of the document, kept or not."""
         return self._details.sentences()
 
+    @property
+    def sentence_counts(self) -> tuple[int, int]:
+        """How many sentences are kept, and how many there are. Labels and headings do not count."""
+        kept = [sentence.kept for sentence in self.sentences if not sentence.is_label]
+        return sum(kept), len(kept)
+
     @cached_property
     def passages(self) -> list[Passage]:
         """From `select_across`, one for each of its texts, in order."""
@@ -107,9 +114,14 @@ class Selection:
         from sumkit.filtering.page import Kept, selection_page
 
         passages = self.passages or [Passage(None, self.text, self.sentences, self.document)]
-        kept = [Kept(one.name, s.start, s.end, s.score) for one in passages for s in one.sentences if s.kept]
+        kept = [
+            Kept(one.name, s.start, s.end, s.score, s.is_label)
+            for one in passages
+            for s in one.sentences
+            if s.kept
+        ]
         facts = [
-            (f"{len(kept):,} of {len(self.sentences):,}", "sentences kept"),
+            ("{:,} of {:,}".format(*self.sentence_counts), "sentences kept"),
             (kept_percent(self.counts()), "of the text"),
             (f"{self.tokens:,} of {self.budget:,}", "tokens"),
         ]
