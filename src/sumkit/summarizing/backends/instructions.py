@@ -1,6 +1,7 @@
 """What an instruction-tuned model is asked, whether it runs here or behind a service."""
 
 import itertools
+import re
 from dataclasses import dataclass
 
 from sumkit.checking.languages import guess_language
@@ -16,6 +17,8 @@ _LANGUAGES = {
     **{"en": "English", "de": "German", "fr": "French", "es": "Spanish", "it": "Italian"},
     **{"pt": "Portuguese", "nl": "Dutch", "ru": "Russian", "ja": "Japanese", "zh": "Chinese"},
 }
+# The share of a text that is in a script, above which that names its language. Japanese has Han letters too.
+_SCRIPTS = {"ja": (re.compile("[\u3040-\u30ff]"), 0.1), "zh": (re.compile("[\u4e00-\u9fff]"), 0.4)}
 # In Chinese, Japanese and Thai a "word" is a character, so there are many between two spaces.
 _WORDS_BETWEEN_SPACES = 4
 
@@ -52,7 +55,13 @@ class Instructions:
         return f"{task} {_STYLES[self.style or 'paragraphs']}"
 
     def _language(self, text: str) -> str:
-        return _LANGUAGES.get(self.language or guess_language(text) or "", "the language of the text")
+        by_script = (
+            code
+            for code, (script, share) in _SCRIPTS.items()
+            if len(script.findall(text)) > share * len(text)
+        )
+        code = self.language or next(by_script, None) or guess_language(text)
+        return _LANGUAGES.get(code or "", "the language of the text")
 
 
 def _unused_tag(passage: Passage) -> str:
