@@ -1,16 +1,19 @@
 """Copy labels, PureText's classifier and training, each beside the usual way to do it.
 
     python benchmarks/training_speed.py [labels] [classifier] [step] [epoch]
+    python benchmarks/training_speed.py head [--examples 4] [--batch-size 2]
     python benchmarks/training_speed.py gpu [--examples 2048] [--batch-size 16]
 
 `step` and `epoch` run each side in a process of its own, for its peak memory. Their times include tokenizing
 and labelling, and leave out loading, validation and saving. `gpu` trains bart-large's shape from random
-weights, on 1,024 tokens of news, in bfloat16.
+weights, on 1,024 tokens of news, in bfloat16. `head` counts the CPU seconds of steps on bart-large-cnn:
+full fine-tuning beside each head on the frozen model, whose states the first of them computes.
 """
 
 import argparse
 import multiprocessing
 import tempfile
+import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import cycle, islice
@@ -25,8 +28,8 @@ import sumkit
 from sumkit.filtering.puretext import PureText
 from sumkit.jobs.ragged import Ragged, pack
 from sumkit.training.recipe import Recipe
-from sumkit.training.summarizer import SummarizerMethod
 from sumkit.training.trainer import build_trainer
+from sumkit.training.tuning import SUMMARIZER_METHODS
 
 SOURCE_LIMIT, TARGET_LIMIT = 1024, 128
 
@@ -45,7 +48,7 @@ def labels():
 
 
 def classifier():
-    sentences = [own for text in corpus("wikihow/test")["document"][:40] for own in peers.sentences_of(text)]
+    sentences = [one for text in corpus("wikihow/test")["document"][:40] for one in peers.sentences_of(text)]
     warm_up, timed = sentences[:32], list(dict.fromkeys(sentences[32:]))
     with tempfile.TemporaryDirectory() as folder:
         settings = {"model": "sentence-transformers/all-MiniLM-L6-v2", "max_steps": 1, "limit": 40}
@@ -58,13 +61,21 @@ def classifier():
     print_table(header, [[len(timed), *rates, rates[0] / rates[1]]])
 
 
-def our_training(model, texts, batch_size, precision, folder, copy):
-    method = SummarizerMethod(model=model, source_limit=SOURCE_LIMIT, copy=copy, target_limit=TARGET_LIMIT)
-    recipe = Recipe(epochs=1, batch_size=batch_size, precision=precision)
+def our_trainer(model, texts, recipe, folder, copy, tune="all"):
+    limits = {"source_limit": SOURCE_LIMIT, "target_limit": TARGET_LIMIT}
+    method = SUMMARIZER_METHODS[tune](model=model, copy=copy, tune=tune, **limits)
     examples = Ragged([pack(method.examples(*texts))])
+    method.use_cache(Path(folder), examples)
     trainer = build_trainer(method, examples, examples, recipe, Path(folder))
     trainer.remove_callback(trainer.checkpoints)
-    return lambda: (method.examples(*texts), trainer.train())
+    return trainer
+
+
+def our_training(model, texts, batch_size, precision, folder, copy):
+    trainer = our_trainer(
+        model, texts, Recipe(epochs=1, batch_size=batch_size, precision=precision), folder, copy
+    )
+    return lambda: (trainer.model.method.examples(*texts), trainer.train())
 
 
 def stock_training(model, texts, batch_size, precision, folder):
@@ -86,8 +97,8 @@ def stock_training(model, texts, batch_size, precision, folder):
 
     def train():
         sources, targets = (
-            tokenizer(own, truncation=True, max_length=limit)["input_ids"]
-            for own, limit in zip(texts, (SOURCE_LIMIT, TARGET_LIMIT), strict=True)
+            tokenizer(side, truncation=True, max_length=limit)["input_ids"]
+            for side, limit in zip(texts, (SOURCE_LIMIT, TARGET_LIMIT), strict=True)
         )
         trainer.train_dataset = [{"input_ids": s, "labels": t} for s, t in zip(sources, targets, strict=True)]
         trainer.train()
@@ -128,8 +139,44 @@ def epoch(examples=32, batch_size=4):
     race("bart-base, wikihow", STOCK | PLAIN, "facebook/bart-base", texts, batch_size)
 
 
+class EpochClock(transformers.TrainerCallback):
+    """The CPU seconds of each epoch."""
+
+    def __init__(self):
+        self.seconds = []
+
+    def on_epoch_begin(self, *_, **__):
+        self.began = time.process_time()
+
+    def on_epoch_end(self, *_, **__):
+        self.seconds.append(time.process_time() - self.began)
+
+
+def head(examples=4, batch_size=2):
+    texts = [corpus("cnndm/train")[name][:examples] for name in ("document", "summary")]
+
+    def rates(folder, copy, tune):
+        recipe = Recipe(epochs=2, batch_size=batch_size, device="cpu")
+        trainer = our_trainer("facebook/bart-large-cnn", texts, recipe, folder, copy, tune)
+        trainer.add_callback(clock := EpochClock())
+        trainer.train()
+        return [examples / taken for taken in clock.seconds]
+
+    def rows(folder):
+        full = rates(folder, "labels", "all")
+        yield "labels, all weights", *full, 1.0
+        for copy in ("labels", "attention", "sagcopy", "coconet"):
+            frozen = rates(folder, copy, "head")
+            yield f"{copy}, head only", *frozen, frozen[1] / full[1]
+
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(["examples a CPU second", "first epoch", "second", "ratio in the second"], rows(folder))
+
+
 def gpu(examples=2048, batch_size=16):
-    texts = [list(islice(cycle(own), examples)) for own in long_pairs("cnndm/train", SOURCE_LIMIT, examples)]
+    texts = [
+        list(islice(cycle(side), examples)) for side in long_pairs("cnndm/train", SOURCE_LIMIT, examples)
+    ]
     with tempfile.TemporaryDirectory() as folder:
         transformers.BartForConditionalGeneration(transformers.BartConfig()).save_pretrained(folder)
         transformers.AutoTokenizer.from_pretrained("facebook/bart-base").save_pretrained(folder)
@@ -144,7 +191,7 @@ if __name__ == "__main__":
     parser.add_argument("--batch-size", type=int)
     sizes = {name: value for name, value in vars(parser.parse_args()).items() if value}
     chosen = sizes.pop("parts")
-    parts = {own.__name__: own for own in (labels, classifier)}
-    parts |= {own.__name__: partial(own, **sizes) for own in (step, epoch, gpu)}
+    parts = {part.__name__: part for part in (labels, classifier)}
+    parts |= {part.__name__: partial(part, **sizes) for part in (step, epoch, head, gpu)}
     for part in chosen:
         parts[part]()

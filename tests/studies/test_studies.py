@@ -4,9 +4,11 @@ import re
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
+from safetensors.numpy import load_file
 
 import sumkit
 from sumkit.studies import lab
+from sumkit.training import state_cache
 
 DATA = '[data]\ntrain = "train.jsonl"\nvalidation_from_train = 6\ntest = "test.jsonl"\n'
 FILTERING = """
@@ -181,3 +183,20 @@ def test_a_mistake_is_reported_before_any_work(config, tmp_path, old, new, messa
     with pytest.raises(sumkit.SumkitError, match=message):
         sumkit.study("filtering", config((FILTERING + DATA).replace(old, new)), tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_heads_on_a_frozen_model_share_its_states_and_its_one_plain_run(config, tiny, spy, tmp_path):
+    computed = spy(state_cache, "_computed")
+    settings = FINE_TUNING.replace("max_steps = 2", 'tune = "head"\nepochs = 1').replace("1e-2", "1e-6")
+    file = config('forms = "aligned"\n' + settings + DATA + "train_rows = 8\ntest_rows = 3\n")
+    found = sumkit.study("copying", file, tmp_path / "out")
+    assert len(computed) == 8 + 6
+    runs = found.facts["runs"]["bart"]
+    assert [len(facts["rouge1_by_seed"]) for facts in runs.values()] == [1, 2, 2, 2, 2]
+    [plain] = (tmp_path / "out" / "models").glob("*plain*/model.safetensors")
+    np.testing.assert_equal(load_file(plain), load_file(tiny("bart") / "model.safetensors"))
+    assert "support" in found.comparisons["bart"].differences["CoCoNet"]
+    assert "Support" in (tmp_path / "out" / "tables.md").read_text()
+    assert "the gate stayed shut in a run of AttnCopy; SAGCopy; CoCoNet" in found.findings[0]
+    with pytest.raises(sumkit.SumkitError, match="trains only a copy head"):
+        sumkit.study("extractivity", config(settings + DATA), tmp_path / "other")

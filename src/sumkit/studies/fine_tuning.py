@@ -53,6 +53,10 @@ class FineTuningStudy(Section):
     def fixed_decoding(self) -> dict[str, Any]:
         return {"raw": True}
 
+    def measures(self) -> dict[str, Any]:
+        """Keywords of `evaluate`."""
+        return {"bertscore": self.bertscore}
+
     def check(self) -> None:
         if len(set(map(_short_name, self.models))) < len(self.models):
             raise InputError(
@@ -66,6 +70,7 @@ class FineTuningStudy(Section):
                 check_keywords(self.training, FineTuningOptions, ["model", "seed", *chain(*varied)])
                 for settings in varied:
                     self._plan(model, min(self.seeds), settings).check()
+                FineTuningOptions(None, "", **self.training | varied[-1]).check_trains_something()
             with blamed("[decoding]"):
                 check_keywords(self.decoding, SummarizerOptions, ["model", *self.fixed_decoding()])
                 Summarizer(model, **self.decoding, **self.fixed_decoding())
@@ -90,10 +95,12 @@ class FineTuningStudy(Section):
 
     def _pool(self, lab: Lab, study: Study, model: str, condition: str, data: Split) -> _Pooled:
         documents, references = lab.corpus.test.read()
-        runs, validations = [], []
-        for seed in self.seeds:
+        runs, validations, varied = [], [], self.varied().get(condition, {})
+        # A frozen model without a head is the same for every seed.
+        is_fixed = self.training.get("tune") == "head" and varied["copy"] == "none"
+        for seed in self.seeds[:1] if is_fixed else self.seeds:
             name = f"{_short_name(model)}, {condition}, seed {seed}"
-            folder = lab.train(name, self._plan(model, seed, self.varied().get(condition, {})), data)
+            folder = lab.train(name, self._plan(model, seed, varied), data)
             # A model that was trained on truncated documents is tested on them too.
             reading: dict[str, Any] = {} if "scorer" in self.training else {"scorer": "lead"}
             summarizer = Summarizer(folder, **reading | self.decoding | self.fixed_decoding())
@@ -102,7 +109,7 @@ class FineTuningStudy(Section):
             )
             study.signatures[name] = summarizer.signature.replace(str(folder), folder.name)
             columns, study.signatures["measures"] = lab.score(
-                documents, references, summaries, bertscore=self.bertscore
+                documents, references, summaries, **self.measures()
             )
             runs.append(columns)
             validations.append(json.loads((folder / "training.json").read_bytes())["validation"])

@@ -10,8 +10,10 @@ from typing import Any
 
 import pyarrow as pa
 
+from sumkit.checking.measures import Support
 from sumkit.datasets.writers import open_writer
 from sumkit.evaluation.comparison import Difference, Systems, compare, estimate, printed
+from sumkit.measures.catalogue import PRINTED
 from sumkit.measures.measure import Metric
 from sumkit.measures.significance import Estimate
 from sumkit.output_folder import OutputFolder
@@ -23,6 +25,7 @@ from sumkit.reports.tables import Cell, Rows, Table
 from sumkit.stored import read_manifest
 
 FILES = ("results.json", "report.html", "tables.md", "tables.tex", "summaries.parquet")
+_COMPARED = (*PRINTED, *Support.metrics)
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,11 @@ class Comparison:
 
     @cached_property
     def estimates(self) -> dict[str, dict[str, Estimate]]:
-        return estimate(printed(self.systems), 0, expanded=False)
+        return estimate(printed(self.systems, _COMPARED), 0, expanded=False)
 
     @cached_property
     def differences(self) -> dict[str, dict[str, Difference]]:
-        return compare(self.systems, self.baseline, 0, expanded=False)
+        return compare(self.systems, self.baseline, 0, _COMPARED, expanded=False)
 
     def table(self, title: str, measures: Sequence[Metric], more: Mapping[str, Mapping[str, Cell]]) -> Table:
         """`more` gives further columns, each with a cell for some of the systems."""

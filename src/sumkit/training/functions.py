@@ -34,6 +34,7 @@ def train_bertsum(options: BertSumOptions) -> Training:
 @takes(FineTuningOptions)
 def train_summarizer(options: FineTuningOptions) -> Training:
     """Fine-tune an encoder-decoder, and save it to the folder `output` for `Summarizer(output)`."""
+    options.check_trains_something()
     return _train_neural("summarizer", options)
 
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar
 
 from sumkit.errors import InputError
@@ -65,9 +66,16 @@ class Method(ModelSettings, ABC):
     @abstractmethod
     def losses(self, model: Any, batch: Batch) -> Losses: ...
 
-    def fast_parameters(self, model: Any) -> list[tuple[list[Any], float]]:
-        """Parameters that learn faster than the rest, and by what factor."""
+    def use_cache(self, folder: Path, *examples: Ragged) -> None:
+        """Where to keep what is computed for these examples while training."""
+
+    def fast_parameters(self, model: Any) -> list[Any]:
+        """Parameters that learn faster than the rest, since they start from nothing."""
         return []
+
+    def merged(self, model: Any) -> Any:
+        """The trained network as it is saved."""
+        return model
 
     def finish(
         self, model: Any, examples: Ragged, documents: Sequence[str], summaries: Sequence[str]

@@ -24,29 +24,26 @@ from sumkit.training.bertsum import BertSumMethod
 from sumkit.training.cards import model_card
 from sumkit.training.destination import training_folder
 from sumkit.training.method import Method
-from sumkit.training.options import FilteredInputOptions, NeuralOptions
+from sumkit.training.options import FilteredInputOptions, FineTuningOptions, NeuralOptions
 from sumkit.training.pairs import open_data, validation_pairs
 from sumkit.training.preparation import Preparation, as_read
 from sumkit.training.puretext import PureTextMethod
 from sumkit.training.recipe import Recipe
 from sumkit.training.results import Training
-from sumkit.training.summarizer import SummarizerMethod
 from sumkit.training.trainer import fit
+from sumkit.training.tuning import SUMMARIZER_METHODS
 
 logger = logging.getLogger("sumkit")
 
-_METHODS: dict[str, type[Method]] = {
-    "puretext": PureTextMethod,
-    "bertsum": BertSumMethod,
-    "summarizer": SummarizerMethod,
-}
+_METHODS: dict[str, type[Method]] = {"puretext": PureTextMethod, "bertsum": BertSumMethod}
 
 
 def open_method(name: str, options: NeuralOptions) -> Method:
     """The method, once its scorer and its model are found to suit it. This may download the model."""
     if isinstance(options, FilteredInputOptions) and options.scorer is not None:
         open_scorer(options.scorer)
-    method = options.only(_METHODS[name], model=os.fspath(options.model))
+    kind = SUMMARIZER_METHODS[options.tune] if isinstance(options, FineTuningOptions) else _METHODS[name]
+    method = options.only(kind, model=os.fspath(options.model))
     method.check()
     return method
 
@@ -85,6 +82,7 @@ def train(name: str, options: NeuralOptions) -> Training:
         logger.info("Training on %s pairs, and validating on %s.", f"{pairs:,}", f"{len(held_out):,}")
         if not fitter and isinstance(options, FilteredInputOptions):
             _report_truncation(examples, method.source_tokens)
+        method.use_cache(Path(options.cache or folder), examples, validation_examples)
         checkpoints = folder / _run_name(method, recipe, examples, validation_examples)
         if any(other != checkpoints for other in folder.glob("run-*")):
             logger.info("An unfinished run had other data or settings, so it is not continued.")

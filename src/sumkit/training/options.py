@@ -124,6 +124,13 @@ class SummarizerSettings(ModelSettings):
     )
     form: str = redeclared(FormOptions, "form")
     copy_weight: float = option(default=0.4, at_least=0, help="The weight of the labels' or SAGCopy's loss.")
+    tune: str = option(
+        default="all",
+        choices=("all", "head", "lora"),
+        metavar="PART",
+        help="Train every weight, only the copy head on a frozen model, or LoRA adapters.",
+    )
+    lora_rank: int = option(default=16, at_least=1, help="The adapters' rank.")
     target_limit: int | None = option(
         default=None,
         at_least=4,
@@ -140,7 +147,9 @@ class NeuralOptions(Recipe, ModelSettings, TrainingOptions):
         default=None, metavar="DATA", if_unset="that split, or 5% of the data", help="Validation pairs."
     )
     cache: PathLike | None = option(
-        default=None, metavar="DIR", help="Keep the prepared examples here, for later runs."
+        default=None,
+        metavar="DIR",
+        help="Keep the prepared examples, and a frozen model's states, for later runs.",
     )
 
 
@@ -189,6 +198,12 @@ class BertSumOptions(BertSumSettings, FilteredInputOptions):
 @options()
 class FineTuningOptions(SummarizerSettings, FilteredInputOptions):
     """The recipe's defaults are this method's."""
+
+    def check_trains_something(self) -> None:
+        if self.tune == "head" and self.copy == "none":
+            raise InputError(
+                "`tune='head'` trains only a copy head. Choose one with `copy`, or use `tune='lora'`."
+            )
 
 
 METHODS: dict[str, type[TrainingOptions]] = {

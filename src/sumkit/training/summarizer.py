@@ -8,7 +8,7 @@ from sumkit.copying.options import MAX_TARGET_TOKENS
 from sumkit.errors import ModelError
 from sumkit.jobs.ragged import Example, Ragged
 from sumkit.models.checkpoint import COPY_SUFFIX
-from sumkit.models.copy_model import IGNORED, check_can_copy, variant_of, with_copy_head
+from sumkit.models.copy_model import IGNORED, States, check_can_copy, variant_of, with_copy_head
 from sumkit.models.encoders import global_attention
 from sumkit.models.loading import load_generator, transformers
 from sumkit.models.prompts import PrefixPrompt
@@ -19,8 +19,6 @@ from sumkit.training.options import SummarizerSettings
 
 _PAPER_DECODING = {"num_beams": 4, "length_penalty": 2.0, "no_repeat_ngram_size": 3, "early_stopping": True}
 _TOKEN_SETTINGS = ("bos_token_id", "eos_token_id", "pad_token_id", "forced_eos_token_id")
-# At a fine-tuning rate, a gate that starts closed would stay so for thousands of steps.
-_HEAD_SPEED = 10.0
 _LEAST_OUTPUT_LIMIT = 256  # tokens; leaves room past the longest summary of a small dataset
 
 
@@ -75,13 +73,16 @@ class SummarizerMethod(Method, SummarizerSettings):
         model.config.decoder_start_token_id = self.checkpoint.start_id
         return with_copy_head(model, self._mode.variant) if self._mode else model
 
-    def fast_parameters(self, model: Any) -> list[tuple[list[Any], float]]:
-        return [(list(model.copy_head.parameters()), _HEAD_SPEED)] if self._mode else []
+    def fast_parameters(self, model: Any) -> list[Any]:
+        return list(model.copy_head.parameters()) if self._mode else []
+
+    def states(self, model: Any, ids: Any, mask: Any, labels: Any) -> States:
+        return model.states(ids, mask, labels)
 
     def losses(self, model: Any, batch: Batch) -> Losses:
         ids, mask, labels = (batch[name] for name in ("input_ids", "attention_mask", "labels"))
         if self._mode:
-            states = model.states(ids, mask, labels)
+            states = self.states(model, ids, mask, labels)
             output = model.score(states, labels)
             return self._mode.losses(output, states.source, batch, self.form, self.copy_weight)
         output = model(ids, mask, labels=labels, **global_attention(self.checkpoint, ids), use_cache=False)

@@ -26,6 +26,8 @@ tensor_files = require("safetensors.torch", "models")
 _WEIGHTS, _STATE = "model.safetensors", "trainer_state.json"
 _MAX_VALIDATION_EXAMPLES = 2000
 _PURETEXT_RATE, _PURETEXT_STEPS, _HIGHEST_RATE = 1e-6, 10_000, 5e-5
+# At a fine-tuning rate, a gate that starts closed would stay so for thousands of steps.
+_FAST_FACTOR = 10.0
 # Their activations pass float16's range, and the loss becomes NaN. "t5" also matches mT5 and LongT5.
 _OVERFLOW_FLOAT16 = ("t5", "pegasus")
 
@@ -43,6 +45,9 @@ def fit(method: Method, train: Ragged, validation: Ragged, recipe: Recipe, folde
     """Train, from the last checkpoint in `folder` if it has one, and load the best weights."""
     with quietly():
         trainer = build_trainer(method, train, validation, recipe, folder)
+        if not _trained_weights(trainer.model):
+            trainer.evaluate()
+            return _result(trainer, best_step=0)
         checkpoint, state = _last_checkpoint(folder)
         if state and is_finished(state, recipe.patience):
             trainer.state = state
@@ -54,12 +59,27 @@ def fit(method: Method, train: Ragged, validation: Ragged, recipe: Recipe, folde
     if not state.best_global_step:
         fix = "Use `precision='float32'`, or lower" if trainer.args.fp16 else "Lower"
         raise ModelError(f"Training diverged: the validation loss is not a number. {fix} `learning_rate`.")
-    tensor_files.load_model(trainer.model, folder / f"checkpoint-{state.best_global_step}" / _WEIGHTS)
+    best = tensor_files.load_file(folder / f"checkpoint-{state.best_global_step}" / _WEIGHTS)
+    trainer.model.load_state_dict(best, strict=False)
     trainer.accelerator.wait_for_everyone()
+    return _result(trainer, state.best_global_step)
+
+
+def _trained_weights(model: Any) -> dict[str, Any]:
+    """A checkpoint holds only these."""
+    return {
+        name: weight.detach().contiguous()
+        for name, weight in model.named_parameters()
+        if weight.requires_grad
+    }
+
+
+def _result(trainer: Any, best_step: int) -> Fit:
+    state, learner = trainer.state, trainer.model
     precision = "bfloat16" if trainer.args.bf16 else "float16" if trainer.args.fp16 else "float32"
     chosen = {"precision": precision, "learning_rate": trainer.args.learning_rate}
     history = [entry for entry in state.log_history if "loss" in entry or "eval_loss" in entry]
-    return Fit(trainer.model.network.eval(), state.global_step, state.best_global_step, chosen, history)
+    return Fit(learner.method.merged(learner.network).eval(), state.global_step, best_step, chosen, history)
 
 
 def build_trainer(method: Method, train: Ragged, validation: Ragged, recipe: Recipe, folder: Path) -> Any:
@@ -118,7 +138,7 @@ def build_trainer(method: Method, train: Ragged, validation: Ragged, recipe: Rec
 class _Learner(torch.nn.Module):  # type: ignore[name-defined]
     """The network with its loss, so that mixed precision and process groups wrap both."""
 
-    _keys_to_ignore_on_save = None  # Trainer reads this on finding tied weights left out of a checkpoint.
+    _keys_to_ignore_on_save = None  # Trainer reads this on finding weights left out of a checkpoint.
 
     def __init__(self, network: Any, method: Method) -> None:
         super().__init__()
@@ -162,11 +182,11 @@ class _Trainer(transformers.Trainer):  # type: ignore[name-defined]
 
     def create_optimizer(self, model: Any = None) -> Any:
         optimizer = super().create_optimizer(model)
-        for parameters, factor in self.model.method.fast_parameters(self.model.network):
+        if parameters := self.model.method.fast_parameters(self.model.network):
             fast = set(map(id, parameters))
             for group in optimizer.param_groups:
                 group["params"] = [parameter for parameter in group["params"] if id(parameter) not in fast]
-            optimizer.add_param_group({"params": parameters, "lr": factor * self.args.learning_rate})
+            optimizer.add_param_group({"params": parameters, "lr": _FAST_FACTOR * self.args.learning_rate})
         return optimizer
 
     def compute_loss(
@@ -196,7 +216,7 @@ class _Trainer(transformers.Trainer):  # type: ignore[name-defined]
     def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
         if self.args.should_save:
             Path(str(output_dir)).mkdir(parents=True, exist_ok=True)
-            tensor_files.save_model(self.model, f"{output_dir}/{_WEIGHTS}")
+            tensor_files.save_file(_trained_weights(self.model), f"{output_dir}/{_WEIGHTS}")
 
 
 def _rate_for(steps: int) -> float:
