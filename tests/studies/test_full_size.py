@@ -9,6 +9,7 @@ from safetensors.torch import load_file
 
 import sumkit
 from sumkit.datasets.sources import open_dataset
+from sumkit.studies.copying import CopyingStudy
 from sumkit.training.callback import CheckpointCallback
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "studies"
@@ -25,6 +26,7 @@ def folder(build, tmp_path_factory):
     folder = shutil.copytree(EXAMPLES, tmp_path_factory.mktemp("full") / "studies")
     build("roberta", folder / "google-bert/bert-base-uncased", max_position_embeddings=514)
     build("bart", folder / "facebook/bart-base", max_position_embeddings=1024)
+    build("bart", folder / "facebook/bart-large-cnn", max_position_embeddings=1024)
     # The real one is published without safetensors.
     large = build("bart", folder / "facebook/bart-large", max_position_embeddings=1024)
     torch.save(load_file(large / "model.safetensors"), large / "pytorch_model.bin")
@@ -32,8 +34,8 @@ def folder(build, tmp_path_factory):
     return folder
 
 
-def test_all_six_are_found():
-    assert len(FULL_SIZE) == 6
+def test_all_seven_are_found():
+    assert len(FULL_SIZE) == 7
 
 
 @pytest.mark.parametrize("name", FULL_SIZE)
@@ -47,10 +49,13 @@ def test_it_loads_and_takes_its_first_steps(folder, pairs, tmp_path, monkeypatch
     def stand_in(source, **_):
         return open_dataset(source if Path(source).exists() else pairs(12, next(starts)))
 
+    monkeypatch.setenv("SUMKIT_CORPORA", str(tmp_path))
     monkeypatch.setattr("sumkit.studies.corpus.open_dataset", stand_in)
     monkeypatch.setattr(
         "huggingface_hub.try_to_load_from_cache", lambda *given: pytest.fail(f"No stand-in: {given}")
     )
+    # A frozen model's baseline takes no step, so it is scored before any head trains.
+    monkeypatch.setattr(CopyingStudy, "measures", lambda _: {"check_model": "lexical"})
     monkeypatch.setattr(CheckpointCallback, "on_step_begin", stop)
     with pytest.raises(Stepped):
         sumkit.study(name.split("-")[0], folder / name, tmp_path / "out")

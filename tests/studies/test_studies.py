@@ -195,6 +195,9 @@ def test_heads_on_a_frozen_model_share_its_states_and_its_one_plain_run(config, 
     assert [len(facts["rouge1_by_seed"]) for facts in runs.values()] == [1, 2, 2, 2, 2]
     [plain] = (tmp_path / "out" / "models").glob("*plain*/model.safetensors")
     np.testing.assert_equal(load_file(plain), load_file(tiny("bart") / "model.safetensors"))
+    assert (
+        "scorer" not in json.loads(plain.with_name("sumkit.json").read_bytes())["settings"]
+    )  # It truncates.
     assert "support" in found.comparisons["bart"].differences["CoCoNet"]
     assert "Support" in (tmp_path / "out" / "tables.md").read_text()
     assert "the gate stayed shut in a run of AttnCopy; SAGCopy; CoCoNet" in found.findings[0]

@@ -17,7 +17,7 @@ from sumkit.summarizing.backends.bertsum import BertSumWindow, block_trigrams
 from sumkit.training.callback import CheckpointCallback
 from sumkit.training.options import FineTuningOptions
 from sumkit.training.pairs import open_data, validation_pairs
-from sumkit.training.trainer import _rate_for
+from sumkit.training.trainer import _rate_for, fit
 
 EXACT = {"precision": "float32", "learning_rate": 1e-3, "warmup_steps": 0}
 
@@ -215,7 +215,7 @@ def test_two_processes_match_one_with_the_doubled_batch(steady, pairs, tmp_path)
         ("roberta", {}, "not an encoder-decoder"),
         ("bart", {"copy": "yes"}, "none, attention, labels"),
         ("bart", {"source_limit": 500}, "reads 128 at most"),
-        ("bart", {"budget": 50}, "Add `scorer`"),
+        ("bart", {"budget": 50, "truncate": True}, "uses no filter"),
         ("bart", {"scorer": "nowhere"}, "not a scorer"),
         ("bart", {"batch_size": 0}, "at least 1"),
     ],
@@ -284,12 +284,40 @@ def test_long_summaries_are_learned_whole_and_cut_documents_are_counted(tiny, pr
     rows = [{"document": prose(9, seed), "summary": prose(35, seed)} for seed in range(3)]
     with caplog.at_level("INFO", "sumkit"):
         result = sumkit.train_summarizer(
-            rows[:2], tmp_path / "model", validation=rows[2:], model=tiny("t5"), source_limit=16, max_steps=1
+            rows[:2],
+            tmp_path / "model",
+            validation=rows[2:],
+            model=tiny("t5"),
+            source_limit=16,
+            max_steps=1,
+            truncate=True,
         )
     checkpoint = Checkpoint(result.folder)
     longest = max(len(checkpoint.subwords.plain(row["summary"])) + 1 for row in rows[:2])
     assert checkpoint.generation["max_new_tokens"] == longest > 256
     assert "2 of 2 documents fill the model's 16 tokens" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["summarizer", "bertsum"])
+def test_the_end_of_a_long_document_is_learned_from_unless_truncated(
+    tiny, encoder, tmp_path, monkeypatch, name
+):
+    ending = "The council closed the river bridge after the storm."
+    rows = [{"document": "The crew crossed. " * (60 + row) + ending, "summary": ending} for row in range(3)]
+    model = tiny("bart") if name == "summarizer" else encoder
+    tokenizer, read = transformers.AutoTokenizer.from_pretrained(model), []
+
+    def spy(method, examples, *rest):
+        read.append(tokenizer.decode(examples[0]["input_ids"]))
+        return fit(method, examples, *rest)
+
+    monkeypatch.setattr("sumkit.training.neural.fit", spy)
+    for truncate in (True, False):
+        result = getattr(sumkit, f"train_{name}")(
+            rows, tmp_path / "out", model=model, source_limit=64, max_steps=1, truncate=truncate or None
+        )
+        assert (ending in read[-1]) != truncate
+        assert result.settings.get("scorer") == (None if truncate else "coverage")
 
 
 def test_a_short_puretext_run_gets_a_rate_that_it_can_learn_at(encoder, pairs, tmp_path):

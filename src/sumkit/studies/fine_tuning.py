@@ -70,7 +70,7 @@ class FineTuningStudy(Section):
                 check_keywords(self.training, FineTuningOptions, ["model", "seed", *chain(*varied)])
                 for settings in varied:
                     self._plan(model, min(self.seeds), settings).check()
-                FineTuningOptions(None, "", **self.training | varied[-1]).check_trains_something()
+                self._plan(model, 0, varied[-1]).options(None, Path()).check_trains_something()
             with blamed("[decoding]"):
                 check_keywords(self.decoding, SummarizerOptions, ["model", *self.fixed_decoding()])
                 Summarizer(model, **self.decoding, **self.fixed_decoding())

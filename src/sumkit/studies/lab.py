@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sumkit.errors import InputError
 from sumkit.evaluation.evaluate import evaluate
 from sumkit.jobs.journal import Journal, fingerprint, state_of
 from sumkit.measures.scores import ScoreColumns
@@ -17,7 +18,7 @@ from sumkit.studies.config import check_keywords
 from sumkit.studies.corpus import Corpus, Split
 from sumkit.summarizing.summarizer import Summarizer
 from sumkit.training.functions import train_by_method
-from sumkit.training.options import METHODS, NeuralOptions
+from sumkit.training.options import METHODS, FilteredInputOptions, NeuralOptions
 
 logger = logging.getLogger("sumkit")
 
@@ -31,6 +32,7 @@ _SET_BY_STUDY = (
     "config",
     "document_column",
     "summary_column",
+    "truncate",
 )
 # Part of a trained model's key, and never changed: an upgrade must not cost a study its models.
 _FIRST_RELEASE = "0.1.0"
@@ -42,10 +44,21 @@ class TrainingPlan:
     method: str
     settings: dict[str, Any]
 
+    def options(self, data: Path | None, output: Path, **more: Any) -> Any:
+        """Unless the plan names a scorer, documents are truncated, as in the papers."""
+        kind = METHODS[self.method]
+        if issubclass(kind, FilteredInputOptions) and "scorer" not in self.settings:
+            if "budget" in self.settings:
+                raise InputError(
+                    "`budget` is for a filter. Add `scorer`, or cut documents with `source_limit`."
+                )
+            more["truncate"] = True
+        return kind(data, output, **more | self.settings)
+
     def check(self) -> None:
         """Raise what training would for these settings, on any data."""
         check_keywords(self.settings, METHODS[self.method], _SET_BY_STUDY)
-        options = METHODS[self.method](None, "", **self.settings)
+        options = self.options(None, Path())
         if isinstance(options, NeuralOptions):
             from sumkit.training.neural import open_method
 
@@ -60,7 +73,7 @@ class Lab:
 
     def train(self, name: str, plan: TrainingPlan, data: Split | None = None) -> Path:
         """The folder of the trained model or filter."""
-        data, settings = data or self.corpus.train, dict(plan.settings)
+        data, settings = data or self.corpus.train, plan.settings
         # A folder counts by its files, however its path is spelled.
         named = {key: state_of(settings[key]) for key in ("model", "scorer") if key in settings}
         made_from = [
@@ -74,14 +87,9 @@ class Lab:
         folder = self.folder / "models" / (re.sub(r"[^\w.]+", "-", name).strip("-") + f"-{key:.10}")
         if not (folder / MANIFEST).exists():
             logger.info("Training %s.", name)
-            if plan.method == "coverage":
-                settings.setdefault("holdout", 0)
-            else:
-                settings |= {
-                    "validation": self.corpus.validation.path,
-                    "cache": self.folder / "cache" / "examples",
-                }
-            train_by_method(plan.method, METHODS[plan.method](data.path, folder, **settings))
+            shared = {"validation": self.corpus.validation.path, "cache": self.folder / "cache" / "examples"}
+            more: dict[str, Any] = {"holdout": 0} if plan.method == "coverage" else shared
+            train_by_method(plan.method, plan.options(data.path, folder, **more))
         return folder
 
     def summarize(

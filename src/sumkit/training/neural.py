@@ -51,7 +51,7 @@ def open_method(name: str, options: NeuralOptions) -> Method:
 def train(name: str, options: NeuralOptions) -> Training:
     output, recipe = Path(options.output), options.only(Recipe)
     scorer, budget = (
-        (options.scorer, options.budget) if isinstance(options, FilteredInputOptions) else (None, None)
+        (options.chosen_scorer, options.budget) if isinstance(options, FilteredInputOptions) else (None, None)
     )
     filter_folder = scorer_folder(scorer)
     if filter_folder and filter_folder.resolve() in output.resolve().parents:
@@ -116,7 +116,7 @@ def _report_truncation(examples: Ragged, limit: int) -> None:
     if count := (examples.lengths("input_ids") >= limit).sum():
         logger.info(
             f"{count:,} of {len(examples):,} documents fill the model's {limit:,} tokens, "
-            "so it reads only their start. With `scorer='coverage'`, it reads the best sentences instead."
+            "so it reads only their start."
         )
 
 

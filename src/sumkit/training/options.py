@@ -156,7 +156,9 @@ class NeuralOptions(Recipe, ModelSettings, TrainingOptions):
 @options("Long documents")
 class FilteredInputOptions(NeuralOptions):
     scorer: PathLike | None = option(
-        default=None, help="Filter long documents first, now and whenever the model is used."
+        default=None,
+        if_unset="coverage",
+        help="The filter for long documents, now and whenever the model is used.",
     )
     budget: int | float | str | None = option(
         default=None,
@@ -165,11 +167,16 @@ class FilteredInputOptions(NeuralOptions):
         if_unset="the whole window",
         help="That filter's budget.",
     )
+    truncate: bool = option(default=False, help="Read only a long document's start, as the papers do.")
+
+    @property
+    def chosen_scorer(self) -> PathLike | None:
+        return None if self.truncate else self.scorer or "coverage"
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.scorer is None and self.budget is not None:
-            raise InputError("`budget` is for a filter. Add `scorer`, or cut documents with `source_limit`.")
+        if self.truncate and (self.scorer is not None or self.budget is not None):
+            raise InputError("`truncate` uses no filter, so it takes no `scorer` or `budget`. Leave one out.")
         if not isinstance(self.scorer, str | os.PathLike | None):
             raise InputError("`scorer` is saved with the model, so give its name or folder, not an object.")
 
