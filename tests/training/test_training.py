@@ -266,7 +266,7 @@ def test_a_taken_output_is_refused_before_any_download(pairs, tmp_path, monkeypa
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: pytest.fail("It asked the hub."))
     (tmp_path / "README.md").write_text("Mine.")
     for train in (sumkit.train_filter, sumkit.train_bertsum, sumkit.train_summarizer):
-        with pytest.raises(sumkit.SumkitError, match="training.json is an input"):
+        with pytest.raises(sumkit.SumkitError, match="README.md would be replaced"):
             train(pairs(60), tmp_path)
 
 
