@@ -47,7 +47,7 @@ def marked_twins(examples: Sequence[AuditExample], language: str | None, most_by
     tokens = batch.tokens()
     ids = np.split(tokens.ids, tokens.offsets[1:2])
     triples = [_triples(side, len(tokens.vocabulary)) for side in ids]
-    is_same = np.array_equal(*ids)
+    is_same = np.array_equal(ids[0], ids[1])
 
     def side(index: int) -> MarkedTexts:
         example, spans = examples[index], tokens.local(batch.texts, index)
@@ -65,7 +65,7 @@ def marked_twins(examples: Sequence[AuditExample], language: str | None, most_by
             most_bytes,
         )
 
-    similarity = len(np.intersect1d(*triples)) / len(np.union1d(*triples))
+    similarity = len(np.intersect1d(triples[0], triples[1])) / len(np.union1d(triples[0], triples[1]))
     return {"sides": [side(0), side(1)], "is_same": is_same, "similarity": similarity}
 
 

@@ -1,11 +1,11 @@
 """A summary's checked sentences as a page, for `check` and `summarize`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sumkit.checking.index import Source
 from sumkit.checking.sentences import CheckedSentence, SourceSpan
-from sumkit.documents.text import place_in
+from sumkit.documents.text import Places
 from sumkit.reports.sourced import Citation, SourcedText, Statement, sourced_page
 
 _METHODS = {
@@ -23,10 +23,11 @@ def checked_page(
     **details: Any,
 ) -> str:
     """`details` go to `sourced_page`."""
-    documents: dict[str | None, str] = {None: document} if isinstance(document, str) else {**document}
+    documents: Mapping[Any, str] = {None: document} if isinstance(document, str) else document
+    places = {name: Places(text) for name, text in documents.items()}
 
     def citation(span: SourceSpan) -> Citation:
-        place = ", ".join(filter(None, [place_in(documents[span.name], span.start), span.speaker]))
+        place = ", ".join(filter(None, [places[span.name].at(span.start), span.speaker]))
         return Citation(span.name, span.start, span.end, place)
 
     statements = [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sumkit.checking.index import Source
 from sumkit.checking.sentences import CheckedSentence, SourceSpan
-from sumkit.documents.text import place_in
+from sumkit.documents.text import Places
 from sumkit.reports.tables import one_line
 
 _INDENT = " " * 7
@@ -45,4 +45,4 @@ def sentence_lines(
 
 def place_of(source: SourceSpan, text: str) -> str:
     """Such as "report.pdf, page 3" or "12:05, Ana"."""
-    return ", ".join(filter(None, [source.name, place_in(text, source.start), source.speaker]))
+    return ", ".join(filter(None, [source.name, Places(text).at(source.start), source.speaker]))

@@ -38,16 +38,26 @@ class DocumentText(str):
         return _value_at(self.times, offset)
 
 
-def place_in(text: str, offset: int) -> str:
-    """Such as "page 3" or "12:05". A text without pages or times has line numbers."""
-    if isinstance(text, DocumentText):
-        if (page := text.page_at(offset)) is not None:
+class Places:
+    """Names the places of a text, such as "page 3" or "12:05". One without pages or times has lines."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text if isinstance(text, DocumentText) else DocumentText(text)
+        self._offset, self._line = 0, 1
+
+    def at(self, offset: int) -> str:
+        if (page := self._text.page_at(offset)) is not None:
             return f"page {page}"
-        if (time := text.time_at(offset)) is not None:
+        if (time := self._text.time_at(offset)) is not None:
             minutes, seconds = divmod(int(time), 60)
             hours, minutes = divmod(minutes, 60)
             return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
-    return "line " + str(text.count("\n", 0, offset) + 1)
+        # Lines are counted from the place before, so that many places in order take one pass.
+        self._line += self._text.count("\n", self._offset, offset) - self._text.count(
+            "\n", offset, self._offset
+        )
+        self._offset = offset
+        return f"line {self._line}"
 
 
 def unread_parts(texts: Mapping[str, str]) -> dict[str, list[str]]:

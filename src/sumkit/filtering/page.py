@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from sumkit.documents.text import place_in
+from sumkit.documents.text import Places
 from sumkit.reports.sourced import Citation, SourcedText, Statement, sourced_page
 
 
@@ -31,14 +31,15 @@ def _statements(text: str, documents: Mapping[Any, str], kept: Iterable[Kept]) -
 
     A label lights up with the first sentence under it.
     """
-    position, labels = 0, []
+    places = {name: Places(document) for name, document in documents.items()}
+    position, labels = 0, list[tuple[Any, int, int]]()
     for name, start, end, score, is_label in kept:
         first = text.index(documents[name][start:end], position)
         position = first + end - start
         if is_label:
             labels.append((name, start, end))
             continue
-        place = place_in(documents[name], start)
+        place = places[name].at(start)
         citations = [Citation(*span, place) for span in [(name, start, end), *labels] if span[0] == name]
         yield Statement(first, position, citations, f"Score {score:.3g}", captioned=False)
         labels = []

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sumkit.checking.index import Source
 from sumkit.checking.sentences import CheckedSentence, SourceSpan
+from sumkit.checking.terminal import place_of
 
 _QUOTED_CHARACTERS = 70
 
@@ -22,7 +23,7 @@ def with_sources(text: str, sentences: Sequence[CheckedSentence], source: Source
         parts += [text[done : sentence.end], f" [{', '.join(marks)}]" * bool(marks)]
         done = sentence.end
     notes = [
-        f"[{number}] {_place(source, span)}: {_opening(quote(source, span))}"
+        f"[{number}] {place_of(span, _text_of(source, span))}: {_opening(quote(source, span))}"
         for span, number in numbers.items()
     ]
     return "\n\n".join(filter(None, ["".join([*parts, text[done:]]), "\n".join(notes)]))
@@ -30,17 +31,6 @@ def with_sources(text: str, sentences: Sequence[CheckedSentence], source: Source
 
 def _text_of(source: Source, span: SourceSpan) -> str:
     return source[span.name or ""] if isinstance(source, Mapping) else source
-
-
-def _place(source: Source, span: SourceSpan) -> str:
-    if span.time is not None:
-        minutes, seconds = divmod(int(span.time), 60)
-        where = f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    elif span.page is not None:
-        where = f"page {span.page}"
-    else:
-        where = "line {:,}".format(_text_of(source, span).count("\n", 0, span.start) + 1)
-    return ", ".join(filter(None, [span.name, where, span.speaker]))
 
 
 def _opening(quoted: str) -> str:
