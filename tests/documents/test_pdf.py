@@ -1,6 +1,7 @@
 """All the PDFs here are made up."""
 
 import copy
+import io
 import random
 import re
 import textwrap
@@ -9,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import fpdf
+import pypdfium2
 import pytest
 from PIL import Image
 
@@ -450,3 +452,58 @@ def test_threads_read_the_same():
     paths = sorted(FILES.glob("pdf-*.pdf")) * 10
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(read_document, paths)) == list(map(read_document, paths))
+
+
+def strike(sheet, x, y, before, words, rise=0.28, as_box=False):
+    """Draw a line over `words`, which follow `before` in the text that was put at x, y."""
+    left, width = x + sheet.get_string_width(before), sheet.get_string_width(words)
+    level = y - rise * sheet.font_size_pt
+    if as_box:
+        sheet.rect(left, level - 0.3, width, 0.6, "F")
+    else:
+        sheet.line(left, level, left + width, level)
+
+
+@pytest.mark.parametrize("way", ["line", "box", "annotation", "turned", "form"])
+def test_struck_words_stay_struck(way):
+    sheet = Sheet()
+    with sheet.rotation(90 * (way == "turned"), 300, 300):
+        sheet.put(72, 100, "The tenant shall not pay $100250 a week.")
+        for before, words in (("The tenant shall ", "not"), ("The tenant shall not pay $", "100")):
+            if way == "annotation":
+                left = 72 + sheet.get_string_width(before)
+                right, top, bottom = left + sheet.get_string_width(words), sheet.h - 90, sheet.h - 103
+                corners = [left, top, right, top, left, bottom, right, bottom]
+                sheet.add_text_markup_annotation("StrikeOut", "", corners)
+            else:
+                strike(sheet, 72, 100, before, words, as_box=way == "box")
+    data = bytes(sheet.output())
+    if way == "form":  # as when pages are scaled onto other paper
+        pdf = pypdfium2.PdfDocument.new()
+        form = pypdfium2.PdfDocument(data).page_as_xobject(0, pdf).as_pageobject()
+        form.transform(pypdfium2.PdfMatrix().scale(0.8, 0.8).translate(30, 50))
+        page = pdf.new_page(595, 842)
+        page.insert_obj(form)
+        page.gen_content()
+        pdf.save(saved := io.BytesIO())
+        data = saved.getvalue()
+    assert pdf_text(data, "a.pdf") == "The tenant shall ~~not~~ pay $~~100~~250 a week."
+
+
+def test_a_struck_paragraph_is_one_run():
+    sheet, lines = Sheet(), textwrap.wrap(PROSE, 80)
+    for top in (100, 220, 340):
+        sheet.column(72, top, lines)
+    for row, line in enumerate(lines):
+        strike(sheet, 72, 220 + 14 * row, "", line)
+    assert sheet.read() == f"{PROSE}\n\n~~{PROSE}~~\n\n{PROSE}"
+
+
+def test_other_lines_strike_nothing():
+    sheet = Sheet()
+    sheet.column(72, 100, textwrap.wrap(PROSE, 80))
+    for rise in (-0.1, 0, 0.6, 0.8):  # underlines, and bars over letters
+        strike(sheet, 72, 114, "", SENTENCES[0][:40], rise)
+    sheet.line(20, 125, 580, 125)  # a grid that runs behind the text
+    sheet.rect(72, 132, 100, 13)  # a frame
+    assert sheet.read() == PROSE

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 # Unicode keeps these for a program's internal use. They enclose runs until their paragraph is whole.
-RAISED, END_RAISED, _STRUCK, _END_STRUCK = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
+RAISED, END_RAISED, STRUCK, END_STRUCK = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
 
 _RAISED_RUN = re.compile(f"{RAISED}([^{RAISED}{END_RAISED}]*){END_RAISED}")
-_STRUCK_RUN = re.compile(f"{_STRUCK}([^{_STRUCK}{_END_STRUCK}]*){_END_STRUCK}")
-_BETWEEN_STRUCK_RUNS = re.compile(rf"{_END_STRUCK}(\s*){_STRUCK}")
+_STRUCK_RUN = re.compile(f"{STRUCK}([^{STRUCK}{END_STRUCK}]*){END_STRUCK}")
+_BETWEEN_STRUCK_RUNS = re.compile(rf"{END_STRUCK}(\s*){STRUCK}")
 _UNSEEN = re.compile("[\xad\u200b\ufeff\ufdd0-\ufdd3]")
 # Not the letters that end ordinals and abbreviations: 1st, 2e, 3a, No, Dr, Mc.
 _EXPONENT = re.compile(r"[-+−–]?\d|(?![acdeorè])[^\W\d_](?:$|[-+−/\d])")
@@ -25,7 +25,7 @@ class ListBlock(str):
 
 
 def struck(text: str) -> str:
-    return _STRUCK + text + _END_STRUCK
+    return STRUCK + text + END_STRUCK
 
 
 def raised(text: str) -> str:
@@ -36,10 +36,15 @@ def paragraph(text: str) -> str:
     """Runs as finished text: 10^6, since 106 is another number, and ~~not~~. Line breaks stay."""
     if not text.isascii() and _UNSEEN.search(text):
         text = _RAISED_RUN.sub(_superscript, text.replace(END_RAISED + RAISED, ""))
-        text = _UNSEEN.sub("", _STRUCK_RUN.sub(_strike, _BETWEEN_STRUCK_RUNS.sub(r"\1", text)))
+        text = _UNSEEN.sub("", with_tildes(text))
     if "\n" not in text:
         return _single_spaced(text)
     return re.sub(r"\n{3,}", "\n\n", "\n".join(map(_single_spaced, text.split("\n")))).strip()
+
+
+def with_tildes(text: str) -> str:
+    """Neighbouring struck runs become one."""
+    return _STRUCK_RUN.sub(_strike, _BETWEEN_STRUCK_RUNS.sub(r"\1", text)) if STRUCK in text else text
 
 
 def _single_spaced(line: str) -> str:

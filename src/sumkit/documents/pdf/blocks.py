@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
+from sumkit.documents.markdown import END_STRUCK, STRUCK
 from sumkit.documents.pdf.layout import (
     BULLETS,
     CAPTION,
@@ -19,7 +20,8 @@ from sumkit.documents.pdf.layout import (
 )
 
 _ITEM = re.compile(
-    rf"[{BULLETS}]|[*–-] |\(?(?:\d{{1,3}}|[a-z]|[ivx]{{2,4}})[.)] |\[\d+\] |\d+(?:\.\d+)+\.? [A-Z]"
+    rf"[{BULLETS}]|{STRUCK}?(?:[*–-]|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{2,4}})[.)]|\[\d+\]){END_STRUCK}? "
+    rf"|{STRUCK}?\d+(?:\.\d+)+\.?{END_STRUCK}? {STRUCK}?[A-Z]"
 )
 _RAGGEDNESS = 0.08  # of a line: some programs wrap by counting characters
 _WIDEST_LEADING = 3  # ems

@@ -21,21 +21,26 @@ _NAME_BYTES = 128  # The format's limit for a name, and a zero.
 
 
 @cache
-def _function(name: str, result: Any, *extra: Any) -> Callable[..., Any]:
-    """A PDFium function of a text page and an index, which takes plain addresses and keeps the GIL.
+def pdfium_function(name: str, result: Any, *extra: Any) -> Callable[..., Any]:
+    """A PDFium function of a handle and `extra`, which takes plain addresses and keeps the GIL.
 
     It runs for less than a microsecond, and to win the GIL back from a busy thread takes milliseconds.
     """
     address = ctypes.cast(getattr(require("pypdfium2", "documents").raw, name), ctypes.c_void_p).value
-    return ctypes.PYFUNCTYPE(result, ctypes.c_void_p, ctypes.c_int, *extra)(address or 0)
+    return ctypes.PYFUNCTYPE(result, ctypes.c_void_p, *extra)(address or 0)
 
 
-def _addresses(array: NDArray[Any]) -> range:
+def _function(name: str, result: Any, *extra: Any) -> Callable[..., Any]:
+    """One of a text page and a character's index."""
+    return pdfium_function(name, result, ctypes.c_int, *extra)
+
+
+def addresses(array: NDArray[Any]) -> range:
     start = array.ctypes.data
     return range(start, start + array.nbytes, array.strides[0] or 1)
 
 
-def _bounded(values: NDArray[Any]) -> NDArray[Any]:
+def bounded(values: NDArray[Any]) -> NDArray[Any]:
     """A damaged file can hold any number, or none."""
     return np.fmin(np.fmax(values, -_FARTHEST), _FARTHEST)
 
@@ -71,19 +76,19 @@ class Characters:
     def origins(self, indices: Sequence[int]) -> NDArray[np.float64]:
         x, y = origins = np.zeros((2, len(indices)))
         self._fill("FPDFText_GetCharOrigin", indices, x, y)
-        return _bounded(origins)
+        return bounded(origins)
 
     def font_sizes(self, indices: Sequence[int]) -> NDArray[np.float64]:
         """Before the matrix scales them."""
         size_at = _function("FPDFText_GetFontSize", ctypes.c_double)
-        return _bounded(np.fromiter(map(size_at, repeat(self._address), indices), float, len(indices)))
+        return bounded(np.fromiter(map(size_at, repeat(self._address), indices), float, len(indices)))
 
     def styles(self, indices: Sequence[int]) -> NDArray[np.bool_]:
         """Whether each font is bold, whether it is monospaced, and whether it is Symbol."""
         names = np.zeros(len(indices), f"S{_NAME_BYTES}")
         name_at = _function("FPDFText_GetFontInfo", None, ctypes.c_void_p, ctypes.c_ulong, ctypes.c_void_p)
         deque(
-            map(name_at, repeat(self._address), indices, _addresses(names), repeat(_NAME_BYTES), repeat(0)), 0
+            map(name_at, repeat(self._address), indices, addresses(names), repeat(_NAME_BYTES), repeat(0)), 0
         )
         return np.array(list(map(_style, names.tolist())))
 
@@ -95,8 +100,8 @@ class Characters:
     def _floats(self, name: str, indices: Sequence[int], width: int) -> NDArray[np.float32]:
         values = np.zeros((len(indices), width), np.float32)
         self._fill(name, indices, values)
-        return _bounded(values.T)
+        return bounded(values.T)
 
     def _fill(self, name: str, indices: Sequence[int], *outputs: NDArray[Any]) -> None:
         function = _function(name, None, *[ctypes.c_void_p] * len(outputs))
-        deque(map(function, repeat(self._address), indices, *map(_addresses, outputs)), 0)
+        deque(map(function, repeat(self._address), indices, *map(addresses, outputs)), 0)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from sumkit.documents.markdown import STRUCK, with_tildes
 from sumkit.documents.pdf.blocks import BodyStyle, is_full, is_long, same_size
 from sumkit.documents.pdf.layout import BULLETS, LEADER, Block, ends_sentence
 from sumkit.documents.pdf.words import LineJoiner
@@ -25,7 +26,7 @@ def markdown(blocks: list[Block], body: BodyStyle, joiner: LineJoiner) -> tuple[
             parts.append("\n" if previous.kind == paragraph[0].kind == "item" else "\n\n")
             offset += len(parts[-1])
         for index, block in enumerate(paragraph, 1):
-            text = _marked_up(block, levels)
+            text = with_tildes(_marked_up(block, levels))
             parts.append(joiner.before(text, paragraph[index].text) if index < len(paragraph) else text)
             if not pages or pages[-1][1] != block.page:
                 pages.append((offset, block.page))
@@ -106,7 +107,7 @@ def _is_interruption(block: Block, other: Block) -> bool:
 def _runs_on(block: Block, other: Block, is_interrupted: bool) -> bool:
     last, first = block.cells[-1], other.cells[0]
     is_line_full = is_long(last) and is_full(last, first, block.cells[-4:])
-    if first.text[0].islower():
+    if first.text.lstrip(STRUCK)[:1].islower():
         is_open = last.text[-1].isalpha() or last.text[-1] in ",-\xad"
         return is_line_full or (
             is_open and (is_long(last) or (not is_interrupted and block.text.count(" ") > 1))

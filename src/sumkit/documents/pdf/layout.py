@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from sumkit.documents.markdown import END_STRUCK
+
 WORD_GAP = 0.17  # ems
 BULLETS = "•◦▪▫■□●○‣⁃∙➢➤►▶✓"
 CAPTION = re.compile(
@@ -15,7 +17,7 @@ CAPTION = re.compile(
 LEADER = re.compile(
     r"(?<![. ]) ?(?:\. ?){5,}+(?=[\w.,-]{0,8}$|[\d, ]+$)", re.M
 )  # the dots in a list of contents
-RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdcf\ufdf0-\ufdff\ufe70-\ufefc]")
 UNSPACED = re.compile(
     "[\u0e00-\u0eff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]"
 )  # Thai, Lao, Chinese, Japanese
@@ -23,7 +25,7 @@ _STOP = re.compile(r"[.!?:。！？：؟।][\"'”’»)\]」）]*(?: ?\^\S+|\[
 
 
 def ends_sentence(text: str) -> bool:
-    return bool(_STOP.search(text[-16:]))
+    return bool(_STOP.search(text[-16:].rstrip(END_STRUCK)))
 
 
 class Span(NamedTuple):

@@ -7,6 +7,7 @@ from sumkit.documents.pdf.characters import Characters
 from sumkit.documents.pdf.layout import Page
 from sumkit.documents.pdf.lines import build_lines
 from sumkit.documents.pdf.spans import read_spans
+from sumkit.documents.pdf.strikes import annotated_boxes, drawn_boxes
 from sumkit.errors import InputError, require
 
 MAX_PAGES = 20_000
@@ -37,6 +38,7 @@ def _read_all(pdf: Any, name: str, raw: Any) -> list[Page]:
     characters, is_form = 0, pdf.get_formtype() != raw.FORMTYPE_NONE
     for index in range(len(pdf)):
         source = pdf[index]
+        annotated = annotated_boxes(source, raw)
         # What is typed into a form is no part of its page until it is flattened, in memory, and loaded again.
         if is_form and raw.FPDFPage_Flatten(source, raw.FLAT_NORMALDISPLAY) == raw.FLATTEN_SUCCESS:
             source.close()
@@ -48,14 +50,14 @@ def _read_all(pdf: Any, name: str, raw: Any) -> list[Page]:
                 f"{name} is over the limit of {MAX_PAGES:,} pages or {MAX_CHARACTERS:,} characters "
                 "for one PDF. Split it into parts."
             )
-        pages.append(_read_page(source, text_page, index + 1, raw))
+        pages.append(_read_page(source, text_page, index + 1, annotated, raw))
         source.close()
     return pages
 
 
-def _read_page(source: Any, text_page: Any, number: int, raw: Any) -> Page:
+def _read_page(source: Any, text_page: Any, number: int, annotated: Any, raw: Any) -> Page:
     bounds = source.get_bbox()
-    page, spans = read_spans(Characters(text_page), number, bounds)
+    page, spans = read_spans(Characters(text_page), number, bounds, drawn_boxes(source, raw), annotated)
     if source.get_mediabox(fallback_ok=False) not in (None, bounds):  # What a crop hides is not read.
         spans = [
             span

@@ -2,6 +2,7 @@
 
 import re
 
+from sumkit.documents.markdown import END_STRUCK, STRUCK
 from sumkit.documents.pdf.layout import RIGHT_TO_LEFT, WORD_GAP, Span
 
 # Over one letter for each piece: R is right to left, L is left to right, N is a digit.
@@ -37,6 +38,7 @@ def logical_text(spans: list[Span], main: Span) -> str:
 
 
 def _kind(piece: str) -> str:
+    piece = piece.strip(STRUCK + END_STRUCK) or piece
     if RIGHT_TO_LEFT.search(piece):
         return "R"
     return "N" if piece[-1].isdigit() else "L" if piece[0].isalpha() else piece[0]

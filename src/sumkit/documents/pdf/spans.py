@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sumkit.documents.markdown import struck
 from sumkit.documents.office.symbols import symbol_table
 from sumkit.documents.pdf.characters import Characters
-from sumkit.documents.pdf.layout import RIGHT_TO_LEFT, UNSPACED, Cell, Page, Span
+from sumkit.documents.pdf.layout import BULLETS, RIGHT_TO_LEFT, UNSPACED, Cell, Page, Span
+from sumkit.documents.pdf.strikes import struck_characters
 
 # Shares of a character's height.
 _SPACE_GAP = 0.15
@@ -30,8 +32,17 @@ _REPLACEMENTS = {
 }
 
 
-def read_spans(characters: Characters, number: int, bounds: tuple[float, ...]) -> tuple[Page, list[Span]]:
-    """The page with its turned text, and its level text in the order in which it is drawn."""
+def read_spans(
+    characters: Characters,
+    number: int,
+    bounds: tuple[float, ...],
+    drawn: NDArray[Any],
+    annotated: NDArray[Any],
+) -> tuple[Page, list[Span]]:
+    """The page with its turned text, and its level text in the order in which it is drawn.
+
+    `drawn` and `annotated` are the boxes of what may strike text out.
+    """
     codes = characters.codes()
     text = codes.tobytes().decode("utf-32-le", "surrogatepass")
     inked = np.flatnonzero((codes != 32) & (codes != 13) & (codes != 10) & (codes != 9) & (codes != 0xA0))
@@ -43,7 +54,13 @@ def read_spans(characters: Characters, number: int, bounds: tuple[float, ...]) -
     is_vertical = turns == 0 and bool(UNSPACED.search(text)) and _runs_downwards(boxes)
     turns = 3 if is_vertical else turns
     page_left, page_top, page_right, page_bottom = _upright_boxes(np.array(bounds), turns).tolist()
-    left, top, right, bottom = _upright_boxes(boxes, turns)
+    left, top, right, bottom = boxes = _upright_boxes(boxes, turns)
+    is_struck = struck_characters(
+        boxes,
+        _upright_boxes(drawn, turns),
+        _upright_boxes(annotated, turns),
+        lambda indices: _upright(*characters.origins(inked[indices].tolist()), turns=turns)[1],
+    )
     left, right = left - page_left, right - page_left
 
     height = bottom - top
@@ -53,7 +70,7 @@ def read_spans(characters: Characters, number: int, bounds: tuple[float, ...]) -
         before, after = (characters.styles(inked[slight + step].tolist())[:, 2] for step in (0, 1))
         breaks[slight] = before != after  # into or out of the Symbol font
     breaks |= np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) > _BREAK_GAP * height[1:]
-    breaks |= codes[inked[1:] - 1] == 10
+    breaks |= (codes[inked[1:] - 1] == 10) | np.diff(is_struck)
     breaks |= np.diff(codes[inked] >> 8 == 0xF0)  # where symbol fonts keep their characters
     has_reversed = bool(RIGHT_TO_LEFT.search(text))
     if has_reversed:  # PDFium's order is unreliable here, so each glyph is placed by its position.
@@ -80,12 +97,16 @@ def read_spans(characters: Characters, number: int, bounds: tuple[float, ...]) -
         texts[index] = _SYMBOL_CODE.sub(
             lambda code: code[0].translate(symbol_table("symbol") or {}), texts[index]
         )
+    texts = [_plain(part) if _UNUSUAL.search(part) else part for part in texts]
+    for index in np.flatnonzero(is_struck[starts]).tolist():
+        # A bullet or a dash says nothing, and the rules that look for one need it bare.
+        texts[index] = struck(texts[index]) if texts[index].strip(BULLETS + "-–—") else texts[index]
     fields = (
         (origins - page_left if has_reversed else np.minimum.reduceat(left, starts)).tolist(),
         np.maximum.reduceat(right, starts).tolist(),
         (baselines - page_top).tolist(),
         sizes.tolist(),
-        [_plain(part) if _UNUSUAL.search(part) else part for part in texts],
+        texts,
         is_bold.tolist(),
         is_monospaced.tolist(),
         (codes[inked[starts] - 1] == 32).tolist(),

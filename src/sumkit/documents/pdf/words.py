@@ -3,6 +3,7 @@
 import re
 from string import punctuation
 
+from sumkit.documents.markdown import END_STRUCK, STRUCK
 from sumkit.documents.pdf.layout import UNSPACED, Block, Page
 
 _LAST_WORD = re.compile(r"[\w-]*$")
@@ -29,6 +30,8 @@ class LineJoiner:
     def before(self, text: str, following: str) -> str:
         """`text` as it must end for `following` to be added to it."""
         end = text[-1]
+        if end == END_STRUCK and following[0] == STRUCK and len(text) > 1 and len(following) > 1:
+            return self.before(text[:-1], following[1:]) + END_STRUCK
         if end == "\xad":
             return text[:-1]
         if end in "-‐" and text[-2:-1].isalnum():
