@@ -66,7 +66,8 @@ def test_a_wrong_reranker_is_named(reranker):
 
 def test_models_score_as_transformers_does(build, tmp_path):
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
-    from sumkit.models.reranker import open_reranker
+    from sumkit.models.checkpoint import Checkpoint
+    from sumkit.models.reranker import RerankerModel
 
     encoder, cross = build("roberta", tmp_path / "encoder"), build("roberta", tmp_path / "cross")
     classifier = transformers.AutoModelForSequenceClassification.from_pretrained(cross, num_labels=1).eval()
@@ -81,6 +82,7 @@ def test_models_score_as_transformers_does(build, tmp_path):
             network(tokenize(text, return_tensors="pt").input_ids)[0].mean(1) for text in [query, *texts]
         ]
     cosines = [torch.cosine_similarity(means[0], mean).item() for mean in means[1:]]
-    assert open_reranker(cross).scores(query, texts) == pytest.approx(logits, abs=1e-3)
-    assert open_reranker(encoder).scores(query, texts) == pytest.approx(cosines, abs=1e-3)
+    for folder, expected in ((cross, logits), (encoder, cosines)):
+        model = RerankerModel(Checkpoint(folder), str(folder), "float32")
+        assert model.scores(query, texts) == pytest.approx(expected, abs=1e-3)
     assert 0 < Filter(reranker=cross).select(TEXT, **ASKED).tokens <= ASKED["budget"]

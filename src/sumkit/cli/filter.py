@@ -28,11 +28,14 @@ def _describe(outcome: Any) -> str:
         whole = f" {outcome.whole_rows:,} fitted whole." * bool(outcome.whole_rows)
         no_room = outcome.counts["rows_without_room"]
         empty = f" Of {no_room:,}, nothing fits with its context: raise `budget`." * bool(no_room)
+        if unrelated := outcome.counts["unrelated_rows"]:
+            empty += f" In {unrelated:,}, nothing seems to bear on the query."
         return f"Kept {share} of the text of {documents.rows_of(outcome)}.{whole}{empty}"
     if not selection.text and selection.notes:
         return " ".join(selection.notes)
     spent = f"{selection.tokens:,} of {selection.budget:,} tokens"
-    if selection.text == selection.document:
-        return f"Kept the whole text, which fits: {spent}."
     kept, total = selection.sentence_counts
-    return f"Kept {kept:,} of {total:,} sentences, {share} of the text, in {spent}."
+    done = f"Kept {kept:,} of {total:,} sentences, {share} of the text, in {spent}."
+    if selection.text == selection.document:
+        done = f"Kept the whole text, which fits: {spent}."
+    return " ".join([done, *selection.notes])

@@ -16,7 +16,7 @@ from sumkit.filtering.pins import pinned_units
 from sumkit.filtering.reranking import Reranker
 from sumkit.filtering.scorers import Lead, Ranking, Scorer
 from sumkit.filtering.selection import Passage, Sentence
-from sumkit.jit import Floats, Ints
+from sumkit.jit import Bools, Floats, Ints
 from sumkit.text.tokens import TokenCounter
 
 _USUAL_BUDGET = 512  # tokens, for a caller that counts in something else
@@ -31,9 +31,9 @@ class Choice:
         document: Document,
         scores: Floats,
         gap: str | None,
-        is_relevant: bool | None = None,
+        bearing: Bools | None = None,
     ) -> None:
-        self.packed, self.is_relevant = packed, is_relevant
+        self.packed, self.relevant = packed, None if bearing is None else bool(bearing.any())
         self._units, self._scores, self._gap = document.units, scores, gap
         # A parsed document is many times the size of its text, so it is held only to split it by passage.
         self._document = document if document.passages else None
@@ -67,6 +67,7 @@ class Chooser:
     keep: Sequence[re.Pattern[str]] = ()
     knapsack: bool = False
     reranker: Reranker | None = None
+    only_relevant: bool = False
 
     def choose(self, document: Document, budget: int, query: str | None = None) -> Choice:
         """Whole sentences if they can use the budget; failing that, pieces of those that are too large.
@@ -78,6 +79,8 @@ class Chooser:
         if not document.is_content.any():  # nothing but headings
             document = replace(document, roles=document.roles * 0)
         choice = self._attempt(document, budget, query)
+        if self.only_relevant and (choice.relevant is False or (choice.relevant and choice.packed.units)):
+            return choice
         if choice.packed.tokens < budget / 2 and (pieces := self._cut(document, budget, budget)):
             choice = self._attempt(pieces, budget, query)
         # Labels may leave too little room for any whole sentence.
@@ -100,9 +103,13 @@ class Chooser:
         pinned = pinned_units(self.keep, document)
         ranking = self.rank(document, query, pinned, budget)
         if not len(ranking.order):  # a text without a single word
-            ranking = Lead().rank(document, None, pinned)
+            ranking = replace(Lead().rank(document, None, pinned), bearing=ranking.bearing)
+        if self.only_relevant and ranking.bearing is not None:
+            ranking = replace(ranking, order=ranking.order[ranking.bearing[ranking.order]])
         packer = (KnapsackPacker if self.knapsack else Packer)(document, self.counter, self.gap)
-        return Choice(packer.pack(ranking, pinned, budget), document, ranking.scores, self.gap)
+        return Choice(
+            packer.pack(ranking, pinned, budget), document, ranking.scores, self.gap, ranking.bearing
+        )
 
     def _cut(self, document: Document, budget: int, largest: int) -> Document | None:
         return cut_sentences(document, self.counter, pinned_units(self.keep, document), budget, largest)

@@ -64,7 +64,7 @@ class Filter(FilterOptions, KeepReporter):
         """Filter one text. One that already fits comes back unchanged.
 
         budget: a number of tokens, gap marks included, or a share of the text such as "30%".
-        tokenizer: a hub name, a folder, a tokenizer, a tiktoken encoding, a counting function or "words".
+        tokenizer: a hub name, a folder, a tiktoken name such as "gpt-4o", a tokenizer, a function or "words".
         query: a question or topic to steer toward.
         keep: one or more regular expressions. Sentences that match are always kept.
         """
@@ -121,9 +121,8 @@ class Filter(FilterOptions, KeepReporter):
         """What chooses among a parsed document's sentences."""
         self.check_queries(queries)
         patterns = parse_patterns(keep)
-        return Chooser(
-            self.ranker, token_counter(tokenizer), self.gap, patterns, self.uses_knapsack, self._reranker
-        )
+        settings = (self.uses_knapsack, self._reranker, self.only_relevant)
+        return Chooser(self.ranker, token_counter(tokenizer), self.gap, patterns, *settings)
 
     def joined(self, document: Document, units: Sequence[int]) -> str:
         """These units of a parsed document as one text, with the gaps marked."""
@@ -159,7 +158,7 @@ class Filter(FilterOptions, KeepReporter):
         counter, stated = chooser.counter, self.signature(chooser.counter)
         budgets = [self._tokens_allowed(limit, item.text, counter) for item in inputs]
         tokens_if_whole = [
-            counter.count_within(item.text, 0 if self.ranker.thins_what_fits else budget)
+            counter.count_within(item.text, 0 if self._thins_what_fits(item.query) else budget)
             for item, budget in zip(inputs, budgets, strict=True)
         ]
         too_long = {row: item.parse() for row, item in enumerate(inputs) if tokens_if_whole[row] is None}
@@ -171,7 +170,7 @@ class Filter(FilterOptions, KeepReporter):
                 logger.warning("Replaced %d broken characters (half an emoji) with U+FFFD.", replaced)
             if tokens is not None or text.isspace():
                 kept = KeptText([], "", 0) if tokens is None else KeptText([], text, tokens)
-                details = partial(self._all_kept, parse, kept)
+                details = partial(self._all_kept, parse, kept, query)
                 return Selection(
                     kept.text, kept.tokens, budget, text, replaced, stated, counter, details, query
                 )
@@ -188,7 +187,13 @@ class Filter(FilterOptions, KeepReporter):
         tokens = limit if isinstance(limit, int) else int(limit * counter.count_long(text) + rounding_error)
         return max(1, round(tokens * (1 - self.filtration / 100)) if self.filtration else tokens)
 
-    def _all_kept(self, parse: Callable[[], Document], kept: KeptText) -> Choice:
+    def _thins_what_fits(self, query: str | None) -> bool:
+        return self.ranker.thins_what_fits or bool(self.only_relevant and query)
+
+    def _all_kept(self, parse: Callable[[], Document], kept: KeptText, query: str | None) -> Choice:
         document = parse()
         whole = kept._replace(units=list(range(len(document))))
-        return Choice(whole, document, np.ones(len(document)), self.gap)
+        ranking = (
+            self.ranker.rank(document, query, np.empty(0, np.int64)) if query and len(document) else None
+        )
+        return Choice(whole, document, np.ones(len(document)), self.gap, ranking.bearing if ranking else None)

@@ -81,6 +81,9 @@ class FilterOptions(ScorerOptions):
     gap: str | None = option(
         default="[…]", metavar="MARK", help="What stands where text was left out. `gap=None` marks nothing."
     )
+    only_relevant: bool = option(
+        default=False, help="Keep only what bears on the query, and leave the rest of the budget unspent."
+    )
 
 
 @options()
@@ -123,8 +126,9 @@ class JobOptions(RunnerOptions, IdColumnOptions, DocumentColumnOptions, RowOptio
         object.__setattr__(self, "keep", parse_patterns(self.keep))
         if self.query is not None and self.query_column is not None:
             raise InputError("Give `query` or `query_column`, not both.")
-        if getattr(self, "reranker", None) is not None and not (self.query or self.query_column):
-            raise InputError("`reranker` ranks the answers to a question. Give `query` too.")
+        for name in ("reranker", "only_relevant"):  # These come from the classes that a job mixes in.
+            if getattr(self, name, None) and not (self.query or self.query_column):
+                raise InputError(f"`{name}` works on the answers to a question. Give `query` too.")
         if self.shared_budget and self.query_column is not None:
             raise InputError("Documents that share a budget share a query too. Use `query`.")
 

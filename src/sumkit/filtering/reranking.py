@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 
 from sumkit.errors import InputError
-from sumkit.filtering.document import BEFORE, GOVERNOR, Document
+from sumkit.filtering.document import BEFORE, GOVERNOR, NEW_PARAGRAPH, Document
 from sumkit.filtering.scorers import Ranking
 from sumkit.jit import Floats, Ints
 
 # The candidates hold this many budgets' worth of tokens, and are never fewer than a handful.
-_BUDGETS_READ, _FEWEST_CANDIDATES = 2.5, 8
+_BUDGETS_READ, _FEWEST_CANDIDATES = 2.2, 8
+_WIDER_SEARCH = 4  # times as many, if the scorer found nothing that bears on the query
+# The weights of the reranker's standardized scores, beside the logarithm of the scorer's.
+_SENTENCE_WEIGHT, _PARAGRAPH_WEIGHT = 1.0, 0.5
 
 
 def reranker_name(given: Any) -> str:
@@ -28,10 +31,12 @@ class Reranker:
     def __init__(self, given: Any) -> None:
         self.name = reranker_name(given)
         self._score: Callable[[str, list[str]], Any]
+        self._threshold = np.inf  # A score above it means relevant. Only a logit has such a level.
         if isinstance(given, str | os.PathLike):
             from sumkit.models.reranker import open_reranker
 
-            self._score = open_reranker(given).scores
+            model = open_reranker(given)
+            self._score, self._threshold = model.scores, 0 if model.is_cross_encoder else np.inf
         elif hasattr(given, "predict"):
             self._score = lambda query, texts: given.predict([(query, text) for text in texts])
         elif hasattr(given, "encode"):
@@ -45,16 +50,30 @@ class Reranker:
             )
 
     def rerank(self, document: Document, query: str, ranking: Ranking, budget: int) -> Ranking:
-        order = ranking.order
-        count = max(
-            int(document.sizes[order].cumsum().searchsorted(_BUDGETS_READ * budget)), _FEWEST_CANDIDATES
-        )
+        """The reranker's favourite comes first. Both opinions order the other candidates."""
+        order, is_lost = ranking.order, ranking.bearing is not None and not ranking.bearing.any()
+        tokens = _BUDGETS_READ * budget * (_WIDER_SEARCH if is_lost else 1)
+        count = max(int(document.sizes[order].cumsum().searchsorted(tokens)), _FEWEST_CANDIDATES)
         candidates = order[:count]
-        scores = self._checked(query, _in_context(document, candidates))
-        best = candidates[np.argsort(-scores, kind="stable")]
-        unit_scores = ranking.scores.copy()
-        unit_scores[best] = np.sort(ranking.scores[candidates])[::-1]
-        return replace(ranking, order=np.append(best, order[count:]), scores=unit_scores)
+        opinions = self._checked(query, _in_context(document, candidates))
+        standard = (opinions - opinions.mean()) / (opinions.std() or 1)
+        # The sentence with the answer may not look like one, but it stands beside one that does.
+        paragraphs = np.cumsum(document.breaks == NEW_PARAGRAPH)[candidates]
+        best_beside = np.full(paragraphs.max() + 1, -np.inf)
+        np.maximum.at(best_beside, paragraphs, standard)
+        mixed = np.log(ranking.scores[candidates].clip(min=1e-12))
+        mixed += _SENTENCE_WEIGHT * standard + _PARAGRAPH_WEIGHT * best_beside[paragraphs]
+        mixed[opinions.argmax()] = mixed.max() + 1
+        places = np.argsort(-mixed, kind="stable")
+
+        scores, bearing = ranking.scores.copy(), ranking.bearing
+        scores[candidates[places]] = np.sort(scores[candidates])[::-1]
+        if bearing is not None:
+            bearing = bearing.copy()
+            bearing[candidates] |= opinions > self._threshold
+        return replace(
+            ranking, order=np.append(candidates[places], order[count:]), scores=scores, bearing=bearing
+        )
 
     def _checked(self, query: str, texts: list[str]) -> Floats:
         returned = self._score(query, texts)

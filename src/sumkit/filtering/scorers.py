@@ -8,7 +8,7 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from sumkit.filtering.document import Document
-from sumkit.jit import Floats, Ints
+from sumkit.jit import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Ranking:
     scores: Floats
     enough: float = 1.0  # once this share of the budget is spent, a unit that does not fit ends the choice
     per_token: bool = True  # a score is the worth of each of the unit's tokens, not of the whole unit
+    bearing: Bools | None = None  # the units that bear on the query, if the scorer can tell
 
 
 @runtime_checkable

@@ -12,6 +12,7 @@ _NOTHING_FITS = (
     "Nothing was kept: no sentence, table row or piece of code fits with the headings, labels and lines "
     "that it rests on. Raise `budget`."
 )
+_NOTHING_RELEVANT = "Nothing in the text seems to bear on the query."
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ class Passage:
 
 
 class Details(Protocol):
-    is_relevant: bool | None
+    relevant: bool | None
 
     def sentences(self) -> list[Sentence]: ...
 
@@ -78,15 +79,20 @@ class Selection:
         """From `select_across`, one for each of its texts, in order."""
         return self._details.passages()
 
+    @cached_property
+    def relevant(self) -> bool | None:
+        """Whether anything in the text seems to bear on the query. None without a query."""
+        return self._details.relevant if self.query else None
+
     @property
     def nothing_fits(self) -> bool:
         """The document has text, but no part of it fits the budget with the lines that it rests on."""
-        return not self.text and bool(self.document.strip())
+        return not self.text and bool(self.document.strip()) and self.relevant is not False
 
     @property
     def notes(self) -> list[str]:
         """What the user should know of this result."""
-        return [_NOTHING_FITS] * self.nothing_fits
+        return [_NOTHING_FITS] * self.nothing_fits + [_NOTHING_RELEVANT] * (self.relevant is False)
 
     @cached_property
     def _details(self) -> Details:
@@ -105,6 +111,7 @@ class Selection:
             empty_rows=int(is_empty),
             whole_rows=int(not is_empty and self.text == self.document),
             rows_without_room=int(self.nothing_fits),
+            unrelated_rows=int(self.relevant is False),
             characters=len(self.document),
             kept_characters=len(self.text),
         )
@@ -131,9 +138,8 @@ class Selection:
 
     def __getstate__(self) -> dict[str, Any]:
         """What is worked out on first use is worked out now, since a tokenizer may not pickle."""
-        lazy = {
-            name: getattr(self, name) for name in ("tokenizer", "sentences", "passages", "document_tokens")
-        }
+        names = ("tokenizer", "sentences", "passages", "relevant", "document_tokens")
+        lazy = {name: getattr(self, name) for name in names}
         return {name: value for name, value in vars(self).items() if not name.startswith("_")} | lazy
 
     def to_dict(self) -> dict[str, Any]:
@@ -145,6 +151,7 @@ class Selection:
             "document_tokens",
             "replaced_characters",
             "signature",
+            "relevant",
             "notes",
         )
         unmatched = {"unmatched_keep": list(self.unmatched_keep)}

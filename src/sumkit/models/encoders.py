@@ -33,6 +33,11 @@ def for_inference(model: Any, device: Any, precision: str | None = None) -> Any:
     return model
 
 
+def has_fast_bfloat16(device: Any) -> bool:
+    """Such a CPU is twice as fast in bfloat16. Others emulate it, slowly."""
+    return device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+
+
 def _onednn_linear(weight: Any, bias: Any, inputs: Any) -> Any:
     return torch.ops.mkldnn._linear_pointwise(inputs.contiguous(), weight, bias, "none", [], "")
 

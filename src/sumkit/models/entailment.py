@@ -14,7 +14,7 @@ from sumkit.errors import ModelError
 from sumkit.jit import Floats
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.deberta import PackedDeberta, is_deberta_v3
-from sumkit.models.encoders import by_length, for_inference, model_inputs, padded
+from sumkit.models.encoders import by_length, for_inference, has_fast_bfloat16, model_inputs, padded
 from sumkit.models.libraries import torch
 from sumkit.models.loading import load_model, torch_device
 from sumkit.options import PathLike
@@ -50,7 +50,7 @@ class EntailmentModel:
                 "Choose an NLI model, or name its labels under id2label in its config.json."
             )
         self._label, self._device = found[0], torch_device(device)
-        self.precision = precision or ("bfloat16" if _has_fast_bfloat16(self._device) else "float32")
+        self.precision = precision or ("bfloat16" if has_fast_bfloat16(self._device) else "float32")
         self._threads, self._lock = threads, Lock()
 
     @property
@@ -98,8 +98,3 @@ class EntailmentModel:
         model = for_inference(model, self._device, self.precision)
         is_packed = self._device.type == "cpu" and is_deberta_v3(model.config)
         return PackedDeberta(model, self.checkpoint.window) if is_packed else model
-
-
-def _has_fast_bfloat16(device: Any) -> bool:
-    """Such a CPU is twice as fast in bfloat16. Others emulate it, slowly."""
-    return device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()

@@ -13,7 +13,14 @@ from sumkit.errors import ModelError
 from sumkit.hub import find_file
 from sumkit.jit import Floats
 from sumkit.models.checkpoint import Checkpoint
-from sumkit.models.encoders import by_length, check_encoder, for_inference, model_inputs, padded
+from sumkit.models.encoders import (
+    by_length,
+    check_encoder,
+    for_inference,
+    has_fast_bfloat16,
+    model_inputs,
+    padded,
+)
 from sumkit.models.libraries import torch
 from sumkit.models.loading import load_model, torch_device
 from sumkit.options import PathLike
@@ -22,7 +29,7 @@ from sumkit.options import PathLike
 class RerankerModel:
     """The config is read at once, and the weights on first use."""
 
-    def __init__(self, checkpoint: Checkpoint, source: str) -> None:
+    def __init__(self, checkpoint: Checkpoint, source: str, precision: str | None = None) -> None:
         self._checkpoint, self._source = checkpoint, source
         check_encoder(checkpoint, "`reranker`")
         classes = checkpoint.config.get("architectures", [])
@@ -34,6 +41,7 @@ class RerankerModel:
                 "Choose a cross-encoder such as cross-encoder/ms-marco-MiniLM-L6-v2, or an embedding model."
             )
         self._device, self._lock = torch_device(None), Lock()
+        self._precision = precision or ("bfloat16" if has_fast_bfloat16(self._device) else "float32")
 
     def scores(self, query: str, texts: Sequence[str]) -> Floats:
         """A cross-encoder's logits, or the cosines of embeddings."""
@@ -89,7 +97,9 @@ class RerankerModel:
     @cached_property
     def _network(self) -> Any:
         auto = "AutoModelForSequenceClassification" if self.is_cross_encoder else "AutoModel"
-        return for_inference(load_model(self._checkpoint, auto, "float32")[0], self._device)
+        return for_inference(
+            load_model(self._checkpoint, auto, self._precision)[0], self._device, self._precision
+        )
 
 
 def open_reranker(model: PathLike) -> RerankerModel:
