@@ -44,6 +44,15 @@ def nearest_above(kept, part, pattern):
             for gap in ["\n", "\n\n"]
             for never in ["Never", "Never:", "__Never__", "Never do any of these things in here"]
         ],
+        *[
+            (
+                f"always\n{a} lock up\n{a} check the gas\nnever do this\n{a} smoke\n{a} prop it",
+                "prop",
+                "always|never",
+                "never",
+            )
+            for a in ("-", "  ")
+        ],
         (
             "It is a mild drug.\n\nAvoid all of these.\n\n* Grapefruit\n* Red wine\n\nAsk us.",
             "Red",
@@ -73,6 +82,19 @@ def test_an_item_brings_its_label(text, item, labels, label):
 def test_a_label_is_not_kept_without_an_item():
     for kept in at_every_budget(case("dos.txt")):
         assert not re.search(r"^Do(n't)?(?!\n\[…\]\n-|\n-|n't)", kept, re.M), kept
+
+
+def test_the_end_of_a_wrapped_item_is_no_label():
+    text = "Rules\n- pour it into the\nwater\n- wear gloves\n\nThat is all for today."
+    assert select(text, 8, keep="water").startswith("Rules\n- pour it into the\nwater")
+
+
+@pytest.mark.parametrize("form", ["## {}", "**{}**", "**{}.**", "{}"])
+@pytest.mark.parametrize("title", ["NOTE 1. NATURE", "Item 1A. Risk factors"])
+def test_a_numbered_heading_stays_whole(form, title):
+    heading = form.format(title)
+    text = f"It opens here.\n\n{heading}\n\nWe make pumps.\n\nWe sell valves to the farms."
+    assert all(heading in kept for kept in at_every_budget(text, query="valves") if "valves" in kept)
 
 
 def test_every_vote_counts():
@@ -105,6 +127,11 @@ GO = "// It deletes.\nfunc Remove(p string) error {\n\tif dry {\n\t\treturn nil\
 JAVA = "  @Override\n  public void go(int x)\n  {\n    if (x > 1) return;\n\n    wipe();\n  }"
 SHELL = 'if [ -n "$DIR" ]; then\n  rm -rf "$DIR"\nelse\n  echo none\nfi'
 RUBY = "def wipe\n  return if dry\n\n  delete all\nend"
+SQL = "DELETE FROM users\nWHERE id = 4\nAND active = 0;"
+
+
+def flat(code):
+    return re.sub(r"(?m)^[ \t]+", "", code)
 
 
 @pytest.mark.parametrize(
@@ -119,8 +146,11 @@ RUBY = "def wipe\n  return if dry\n\n  delete all\nend"
         (f"import a.B;\n\nclass A {{\n  int n = 1;\n{JAVA}\n}}\n\nint m = 2;", [JAVA]),
         (f"set -e\n{SHELL}\necho all is finished", [SHELL]),
         (f"Here is the fix for the cache.\n\n{RUBY}\n\nTell me if it works.", [RUBY]),
+        (f"import os\n\n{flat(GO)}\n\nvar limit = 3", [flat(GO)]),
+        (f"set -e\n{flat(SHELL)}\necho all is finished", [flat(SHELL)]),
+        (f"Run this one first.\n\n{SQL}\n\nTell me if it works.", [SQL]),
     ],
-    ids=["python", "rst", "go", "java", "shell", "ruby"],
+    ids=["python", "rst", "go", "java", "shell", "ruby", "flat go", "flat shell", "sql"],
 )
 def test_code_is_kept_or_dropped_whole(text, blocks):
     for block in blocks:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sumkit.filtering.formats.code import read_code
+from sumkit.filtering.formats.code import read_code, read_sql
 from sumkit.filtering.formats.email import read_email
 from sumkit.filtering.formats.headings import read_marked_headings, read_plain_headings
 from sumkit.filtering.formats.lists import read_indentation, read_lists
@@ -24,6 +24,7 @@ def read_outline(text: str) -> Outline:
             read_literal_blocks,
             read_markdown,
             partial(read_code, indented=True),
+            read_sql,
             read_log,
             read_subtitles,
             read_email,

@@ -2,7 +2,7 @@
 
 import re
 
-from sumkit.filtering.formats.statements import COMMENT, CONTROL, KEY, Line, read_lines, statement_end
+from sumkit.filtering.formats.statements import CLOSER, COMMENT, CONTROL, KEY, Line, read_lines, statement_end
 from sumkit.filtering.outline import CONTEXT, WHOLE, Outline
 
 # A quick test for a text that may hold code.
@@ -11,11 +11,11 @@ _SIGNS = re.compile(
     (?: [{{}}] | (?:async|def|class|module)\ \w | (?:end|fi|done|esac)\r?$ | (?:{CONTROL})\b.*:\r?$
       | {KEY} .* \s*? \n[ \t]*+ (?:(?<=[ \t])|(?=-\ )) {KEY} ))"""
 )
+_CLOSING_LINE = re.compile(r"\n(?:\}|fi\b|done\b)")
 _OPENER = re.compile(
     r"(?:async +)?def [\w.]+[?!]? ?(?:[(\[]|$)|(?:class|module) \w+(?:[(\[:]| < |$)"
     r"|.*(?:\{|(?:^|[=:] ?|import )[\[(]|\w\()(?: *(?://|#).*)?$"
 )
-_CLOSER = re.compile(r"\}|(?:end|fi|done|esac)$")
 _CONTROL_OPENER = re.compile(rf"(?:{CONTROL})\b.*:(?: *#.*)?$")
 _SYNTAX = re.compile(r"\w[(\[]|[=_{}$]|[a-z]\.[a-z]{2}|^(?:return|raise|pass|break|continue|import|else)\b")
 _KEY = re.compile(KEY)
@@ -34,6 +34,11 @@ _PROCEDURE = re.compile(
     rf"(?:{CONTROL}|def|async|function|func|fn|sub|get|set)\b(?!:\s*[^\s#]|[.-])|[^#]*(?:\(|=>|->)"
 )
 _BLOCK_SCALAR = re.compile(r":\s+[|>][+-]?$")
+# Up to its semicolon, with no blank line on the way.
+_SQL = re.compile(
+    r"\n[ \t]*+(?P<statement>(?:SELECT|INSERT INTO|UPDATE|ALTER TABLE|(?i:delete from|update \S+\s+set))\b"
+    r"(?:[^;\n\0]*+\n(?![ \t\r]*\n)){1,100}+[^;\n\0]*+;)"
+)
 # A longer line is prose in a string, and is split into sentences.
 _LONGEST_LINE = 400
 _MOST_NESTING = 50
@@ -42,7 +47,7 @@ _MOST_HEADER_COMMENTS = 200  # characters
 
 def read_code(outline: Outline, *, indented: bool = False) -> None:
     """Read the statements that open at the margin or, with `indented`, anywhere."""
-    if not (outline.has_indentation and _SIGNS.search(outline.view)):
+    if not ((outline.has_indentation or _CLOSING_LINE.search(outline.view)) and _SIGNS.search(outline.view)):
         return
     lines = read_lines(outline.view)
     regions = _regions(outline, lines, indented)
@@ -50,6 +55,13 @@ def read_code(outline: Outline, *, indented: bool = False) -> None:
         outline.introduce(lines[first].start, lines[end - 1].end)
         _add_statements(outline, lines, first, end, 0)
     outline.hide([(lines[first].start, lines[end - 1].end, WHOLE) for first, end in regions])
+
+
+def read_sql(outline: Outline) -> None:
+    """A DELETE keeps its WHERE."""
+    if ";" in outline.view:
+        spans = (found.span("statement") for found in _SQL.finditer(outline.view))
+        outline.claim([(*span, WHOLE) for span in spans if outline.is_unclaimed(*span)])
 
 
 def _regions(outline: Outline, lines: list[Line], indented: bool) -> list[tuple[int, int]]:
@@ -95,7 +107,7 @@ def _is_code(statement: list[Line]) -> bool:
     header, body = statement[0].text, [line.text for line in statement[1:] if _says_something(line)]
     if header == "---" or COMMENT.match(header) or not body:
         return False
-    if _OPENER.match(header) or (statement[-1].depth == statement[0].depth and _CLOSER.match(body[-1])):
+    if _OPENER.match(header) or (statement[-1].depth == statement[0].depth and CLOSER.match(body[-1])):
         return True
     if _CONTROL_OPENER.match(header) and 2 * sum(bool(_SYNTAX.search(text)) for text in body) >= len(body):
         return True

@@ -5,7 +5,11 @@ import re
 from sumkit.filtering.formats.lists import MARKER
 from sumkit.filtering.outline import CONTEXT, WHOLE, Outline
 
-_BOLD = re.compile(r"\n(?P<line>(\*\*|__)(?P<title>[^\s*_][^*\n]{0,120}?)(?<![.!。])\2:?)[ \t\r]*(?=\n)")
+_NUMBERED = re.compile(r"(?:[A-Z][A-Za-z]+|§) ?(?:\d+[A-Z]?(?:\.\d+)*|[IVX]+)\. ")  # "Item 1A. Risks"
+_BOLD = re.compile(
+    rf"\n(?P<line>(\*\*|__)(?P<title>(?:{_NUMBERED.pattern}|\d+\. )[^*\n]{{1,60}}?"
+    r"|[^\s*_][^*\n]{0,120}?(?<![.!。]))\2:?)[ \t\r]*(?=\n)"
+)
 _SETTINGS = re.compile(
     r"\n(?P<line>\[\[?(?P<title>[^\[\]\n]{1,80})\]\]?)[ \t\r]*"
     r"(?=(?:\n[ \t\r]*(?:[#;].*)?){0,20}?\n[ \t]*(?:\0|[\w.-]+ *[=:]))"
@@ -31,7 +35,13 @@ def read_marked_headings(outline: Outline) -> None:
 def read_plain_headings(outline: Outline) -> None:
     """A short line without a stop, set apart or in capitals, above running text or a list."""
     if not (outline.headings or outline.speakers or outline.margins or outline.timed):
-        _govern_sections(outline, list(filter(_is_heading, _PLAIN.finditer(outline.view))), "title")
+        headings = list(filter(_is_heading, _PLAIN.finditer(outline.view)))
+        _govern_sections(outline, headings, "title")
+        # The stop after a heading's number would split it.
+        spans = (
+            outline.trimmed(*found.span("title")) for found in headings if _NUMBERED.match(found["title"])
+        )
+        outline.claim([(*span, CONTEXT | WHOLE) for span in spans if outline.is_unclaimed(*span)])
 
 
 def _is_heading(found: re.Match[str]) -> bool:

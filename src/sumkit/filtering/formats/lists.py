@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from string import ascii_lowercase
 
 from sumkit.filtering.formats.logs import LEVEL
 from sumkit.filtering.outline import CONTEXT, WHOLE, Outline
@@ -21,11 +22,11 @@ _DEEPER = r"(?:\n(?:[ \t\r]*+\n)*+(?P=indent)[ \t]++\S.*)++"
 # A line without a stop, if it is short or ends in a colon, above deeper ones.
 _PARENT = re.compile(
     rf"\n(?=(?P<indent>[ \t]*+)(?!{MARKER})(?P<line>[^\sa-z>].{{0,59}}+(?<![.!?,;\"”])(?<![.!?,;\"”][ \r])"
-    rf"|[a-z]\S*+(?: \S++)?|.*+(?:(?<=:)|(?<=:\r)))\r?(?P<body>{_DEEPER}))"
+    rf"|[a-z]\S*+(?: \S++){{0,3}}|.*+(?:(?<=:)|(?<=:\r)))\r?(?P<body>{_DEEPER}))"
 )
 # A few words, such as "Don't", above a list or deeper lines.
 _LABEL = re.compile(
-    rf"\n(?P<indent>[ \t]*+)(?!{MARKER})(?P<label>[^\s\0\d>a-z][^\n\r\0]{{0,59}}+)(?<![.!?:;,。：\"”])\r?"
+    rf"\n(?P<indent>[ \t]*+)(?!{MARKER})(?P<label>[^\s\0\d>][^\n\r\0]{{0,59}}+)(?<![.!?:;,。：\"”])\r?"
     rf"(?=\n(?:[ \t\r]*\n)?(?P=indent)(?:(?P<deeper>[ \t]++)\S|{MARKER}))"
 )
 # Lines with neither marker nor stop, under a colon.
@@ -111,6 +112,11 @@ def _claim_labels(outline: Outline) -> set[int]:
         label, above = view[start:end], view[view.rfind("\n", 0, found.start()) + 1 : found.start()].rstrip()
         follows_a_label = bool(spans) and view.rfind("\n\n", spans[-1][1] + 2, start) < 0
         ends_wrapped_line = len(above) >= _NARROWEST_WRAP and above[-1] not in ".!?:" and not follows_a_label
+        # In lower case, it could be the end of the line above, unless the last label was written so too.
+        if label[0] in ascii_lowercase:
+            is_like_last = follows_a_label and view[spans[-1][0]].islower() and len(above) < _NARROWEST_WRAP
+            if found["deeper"] or (above and not is_like_last):
+                continue
         if (
             len(label.split()) <= _MOST_LABEL_WORDS
             and label[-1] not in ".!?:;,"

@@ -1,6 +1,7 @@
 """Code and settings as lines and statements, by the habits that most languages share."""
 
 import re
+from itertools import accumulate
 from typing import NamedTuple
 
 # A fence, a block comment and a string in triple quotes each count as one line, whatever they hold.
@@ -13,6 +14,7 @@ _LINE = re.compile(
 KEY = r"""(?:-\ +)?(?:[\w./$<-]++|"[^"\n]*+"|'[^'\n]*+')\ ?:(?=\s|\Z)"""
 CONTROL = "if|for|foreach|while|until|with|try|switch|match|case|unless|loop|do|begin"
 COMMENT = re.compile(r"#(?!include|define|pragma)|//|/\*|-- ")
+CLOSER = re.compile(r"\}|(?:end|fi|done|esac)$")
 _CONTINUATION = re.compile(
     r"(?!\},\s*\{)[)\]}]|\{$|</|(?:else|elif|elsif|elseif|except|finally|catch|rescue|ensure|when|case|default)\b"
     r"(?!: *[^\s#])|(?:end|fi|done|esac|then|do|where)\b[;)]?$"
@@ -43,7 +45,26 @@ def read_lines(view: str) -> list[Line]:
         line, following = lines[index : index + 2]
         if line.depth < following.depth and following.depth > 1 and COMMENT.match(line.text):
             lines[index] = line._replace(depth=following.depth & ~1)
-    return lines
+    return _indented(lines)
+
+
+def _indented(lines: list[Line]) -> list[Line]:
+    """Code that was pasted without its indentation gets it back from its braces."""
+    steps = [0] * len(lines)
+    opened: list[int] = []
+    for index, line in enumerate(lines):
+        if opened and CLOSER.match(line.text):
+            first = opened.pop()
+            if lines[first].depth == lines[first + 1].depth == line.depth:
+                steps[first + 1] += 2
+                steps[index] -= 2
+        if line.text.endswith(("{", "; then", "; do")) and not line.text.startswith(("elif ", "//", "#")):
+            opened.append(index)
+    if not any(steps):
+        return lines
+    return [
+        line._replace(depth=line.depth + step) for line, step in zip(lines, accumulate(steps), strict=True)
+    ]
 
 
 def statement_end(lines: list[Line], first: int, limit: int) -> int:
