@@ -178,3 +178,12 @@ def test_a_protected_book_is_refused_unless_only_its_fonts_are(read):
     assert read("a.epub", protecting("font.otf")).startswith("# One")
     with pytest.raises(InputError, match="is encrypted"):
         read("a.epub", protecting("b.xhtml"))
+
+
+def test_links_in_paragraphs_stay_in_their_cells_and_items(tmp_path):
+    cell, item = (f"<p>&nbsp;</p><p><a href='/x'>{words}</a></p>" for words in ("Risk factors", "Mill Lane"))
+    table = f"<table><tr><th>Item<th>Title<tr><td><p>1A</p><td>{cell}</table>"
+    body = f"{tagged(prose('pump', 5))}{table}<p>The closure affects these streets:</p><ul><li>{item}</ul>"
+    (tmp_path / "a.html").write_text(f"{MENU}<article>{body}{tagged(prose('pipe', 5))}</article>")
+    text = read_document(tmp_path / "a.html")
+    assert "| 1A | Risk factors |" in text and "- Mill Lane" in text and "Section" not in text

@@ -50,18 +50,29 @@ def keep_the_article(root: Any) -> None:
 
 
 def _without_links(passages: list[Passage], content: set[Passage]) -> list[Passage]:
+    siblings = Counter(passage.block.getparent() for passage in passages)
+
+    def holder(block: Any) -> Any:
+        """The cell or list item of which `block` is the only paragraph, or else `block`."""
+        parent = block.getparent()
+        return (
+            parent
+            if block.tag == "p" and siblings[parent] == 1 and parent.tag in ("td", "th", "li")
+            else block
+        )
+
     # A list of links is content if it has other items, or if a line such as "It affects:" introduces it.
     lists = {
-        item.block.getparent()
+        holder(item.block).getparent()
         for before, item in pairwise(passages)
-        if item.block.tag == "li" and (item in content or (before in content and before.ends_with(":")))
+        if holder(item.block).tag == "li"
+        and (item in content or (before in content and before.ends_with(":")))
     }
 
     def is_content(passage: Passage) -> bool:
-        is_structure = passage.block.tag in (*HEADING_TAGS, "td", "th", "pre", "dt")
-        return (
-            passage in content or is_structure or passage.block.getparent() in lists or passage.ends_with(".")
-        )
+        block = holder(passage.block)
+        is_structure = not {passage.block.tag, block.tag}.isdisjoint((*HEADING_TAGS, "td", "th", "pre", "dt"))
+        return passage in content or is_structure or block.getparent() in lists or passage.ends_with(".")
 
     return [passage for passage in passages if not passage.is_only_links or is_content(passage)]
 
