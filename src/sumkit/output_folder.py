@@ -6,6 +6,7 @@ listed, or whose hash differs, is the user's.
 
 import hashlib
 import json
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -87,7 +88,12 @@ class OutputFolder:
         earlier = self.check(names, inputs)
         # After a kill halfway, the next run must know the files of both results.
         _write_record(self._record, earlier | written)
-        for stale in {name for name, _ in earlier} - names:
+        # What the user has moved elsewhere, and left a link to, is theirs to keep.
+        unwanted = {name for name, _ in earlier if name not in names and not self._is_behind_link(name)}
+        if unwanted:
+            message = "Removed the earlier result of sumkit %s from %s, such as %s."
+            logging.getLogger("sumkit").info(message, self.command, self.path, min(unwanted))
+        for stale in unwanted:
             (self.path / stale).unlink()
             with suppress(OSError):  # Only an empty folder can be removed.
                 for parent in Path(stale).parents[:-1]:
@@ -96,6 +102,9 @@ class OutputFolder:
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             (temporary / name).replace(self.path / name)
         _write_record(self._record, written)
+
+    def _is_behind_link(self, name: str) -> bool:
+        return any((self.path / parent).is_symlink() for parent in Path(name).parents[:-1])
 
     def recorded(self) -> Hashes:
         """What the command wrote here, whether or not it has been edited since."""

@@ -245,3 +245,18 @@ def test_both_streams_are_utf8_under_cp1252(run):
         env=os.environ | {"PYTHONIOENCODING": "cp1252"},
     )
     assert (done.returncode, "橋" in done.stdout, "橋.jsonl, line 2" in done.stderr) == (0, True, True)
+
+
+def test_results_that_were_edited_or_moved_outlast_another_input(caplog):
+    for name in ("notes/edited.txt", "notes/part/moved.txt", "others/b.txt"):
+        save(name, "The bridge closed.")
+    COMMANDS["filter"][0]()
+    save("out/edited.txt")
+    save("out/beside.txt")
+    Path("out/part").rename("kept")
+    Path("out/part").symlink_to("../kept")
+    with caplog.at_level("INFO", "sumkit"):
+        sumkit.filter_dataset("others", budget=5, tokenizer="words", output="out")
+    assert {file.name for file in Path("out").glob("*.txt")} == {"b.txt", "beside.txt", "edited.txt"}
+    assert Path("kept/moved.txt").exists() and Path("out/edited.txt").read_text() == "mine"
+    assert "such as a.txt" in caplog.text
