@@ -145,4 +145,4 @@ def test_processes_read_a_folder_as_one_does(files, tmp_path, monkeypatch, caplo
     monkeypatch.setattr(many, "read_document", None)  # Only a new process can read.
     spread = open_dataset(tmp_path, workers=2)
     assert spread.to_table()[:-1] == rows and spread.skipped == alone.skipped != []
-    assert "z.txt is not valid UTF-8" in caplog.text
+    assert "z.txt is not UTF-8" in caplog.text
