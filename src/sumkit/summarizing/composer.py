@@ -44,7 +44,7 @@ class Composer:
         is_summary_itself = self._is_extractive or (self._follows_length and not backend.reads_gaps)
         choice = options.only(ScorerOptions, scorer=scorer.for_extracts() if is_summary_itself else scorer)
         self.fitter = InputFitter(backend, choice, options.budget, options.threads)
-        self.signature = signature_of(backend, options, checker)
+        self.signature = signature_of(backend, options, checker, self._follows_length)
 
     def with_backend(self, backend: Backend) -> "Composer":
         """The same, around a copy of its backend."""

@@ -10,7 +10,7 @@ from sumkit.summarizing.backends.backend import Backend
 from sumkit.summarizing.options import SummarizerOptions
 
 
-def signature_of(backend: Backend, options: SummarizerOptions, checker: Checker) -> str:
+def signature_of(backend: Backend, options: SummarizerOptions, checker: Checker, follows_length: bool) -> str:
     is_named = isinstance(options.scorer, str | os.PathLike | None)
     settings = {
         "scorer": options.scorer or "auto" if is_named else type(options.scorer).__name__,
@@ -18,9 +18,8 @@ def signature_of(backend: Backend, options: SummarizerOptions, checker: Checker)
         "selector": options.selector,
         "filtration": options.filtration or None,
         "budget": options.budget or "auto",
-        **{
-            name: getattr(options, name) for name in ("language", "length", "min_words", "max_words", "style")
-        },
+        **{name: getattr(options, name) for name in ("language", "min_words", "max_words", "style")},
+        "length": options.length or ("auto" if follows_length else None),
         "seed": None if options.temperature else options.seed or None,
         "raw": "yes" if options.raw else None,
         "check": None if checker.model == LEXICAL else checker.model,

@@ -60,7 +60,7 @@ _PHRASES = {
         study was supported, work was funded, study was funded, research was funded,
         supported in part by, no competing interests, authors declare, corresponding author,
         contributed equally, equal contribution, all rights reserved, creative commons attribution,
-        transcriber's note, proofreading team, this etext, this ebook, project gutenberg,
+        transcriber's note, proofreading team, this etext, this ebook is for, this ebook, project gutenberg,
         indicate by check mark, site uses cookies, our newsletter, getty images""",
     CITATION: """in proceedings of, proceedings of the, conference on, journal of, transactions on,
         arxiv, doi, isbn, issn, pmid, pp, vol, eds, retrieved from, university press, http, https,

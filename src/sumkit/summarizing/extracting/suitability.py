@@ -27,7 +27,7 @@ _POINTS_TO_A_PLACE = re.compile(
     r"""(?ix) \b(?: (?:fig(?:ure)?s?\.?|tables?|appendix|chart|exhibit|paras?|paragraphs?|slide)\s[\d<]
         | (?:discussed|described|shown|mentioned|noted|stated|set\sout|given|quoted|see|explained)
             \s(?:above|below|earlier|later)\b
-        | th(?:is|e\snext|e\sprevious)\ssection\b | https?:// | www\. )"""
+        | ^the\sfollowing\b | th(?:is|e\snext|e\sprevious)\ssection\b | https?:// | www\. )"""
 )
 _POINTS_BACK = re.compile(
     r"""(?ix) \bthe\s(?:former|latter|(?:first|second|third|other)\s(?:of\sthese|is|was|concerns))\b
