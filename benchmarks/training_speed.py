@@ -1,7 +1,7 @@
 """Copy labels, PureText's classifier and training, each beside the usual way to do it.
 
     python benchmarks/training_speed.py [labels] [classifier] [step] [epoch]
-    python benchmarks/training_speed.py head [--examples 4] [--batch-size 2]
+    python benchmarks/training_speed.py head [--examples 4] [--batch-size 1]
     python benchmarks/training_speed.py gpu [--examples 2048] [--batch-size 16]
 
 `step` and `epoch` run each side in a process of its own, for its peak memory. Their times include tokenizing
@@ -11,6 +11,7 @@ full fine-tuning beside each head on the frozen model, whose states the first of
 """
 
 import argparse
+import gc
 import multiprocessing
 import tempfile
 import time
@@ -152,12 +153,17 @@ class EpochClock(transformers.TrainerCallback):
         self.seconds.append(time.process_time() - self.began)
 
 
-def head(examples=4, batch_size=2):
+def head(examples=4, batch_size=1):
     texts = [corpus("cnndm/train")[name][:examples] for name in ("document", "summary")]
 
     def rates(folder, copy, tune):
-        recipe = Recipe(epochs=2, batch_size=batch_size, device="cpu")
+        gc.collect()  # The trainer before this one still holds its model.
+        recipe = Recipe(
+            epochs=2, batch_size=batch_size, accumulation=max(examples // batch_size, 1), device="cpu"
+        )
         trainer = our_trainer("facebook/bart-large-cnn", texts, recipe, folder, copy, tune)
+        if tune == "all":  # This saves AdamW's 3 GB and its time, so it can only lower the ratios.
+            trainer.args.optim = "sgd"
         trainer.add_callback(clock := EpochClock())
         trainer.train()
         return [examples / taken for taken in clock.seconds]
