@@ -1,12 +1,13 @@
 """How often the answer to a question is in 150 kept words, beside BM25 and a reranker on every sentence.
 
-python benchmarks/questions.py [default] [reranker] [unrelated] [--split validation] [--most N]
+python benchmarks/questions.py [default] [reranker] [unrelated] [paraphrases] [--split validation] [--most N]
 """
 
 import argparse
 import re
 import time
 from collections import Counter
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,27 @@ _UNSPACED = "\u0e00-\u0e7f\u3000-\u9fff\uff00-\uffef"
 _COUNTED = re.compile(f"[{_UNSPACED}]|[^\\s{_UNSPACED}]+")
 _TERM = re.compile(f"[{_UNSPACED}]|[^\\W{_UNSPACED}]+")
 _BM25_WORD = r"[\w\u0900-\u0963]{2,}"  # Its own pattern cuts Hindi words at their vowel signs.
+
+REPORT = Path(__file__).parents[1] / "examples/harbour-report.md"
+# Model-written, to avoid the words of the answering sentence. No weight was fitted on these.
+PARAPHRASES = {
+    "How long was the road shut?": "47 days",
+    "What sound did the worker notice?": "loud crack",
+    "Was the metal defective?": "no fault in the steel",
+    "Why did no one spot the seepage?": "stopped inspecting",
+    "What delayed the lifting equipment?": "storms held it",
+    "Which physician covered the cut-off side?": "a doctor and a midwife",
+    "How many passengers used the temporary boat?": "3,000 people",
+    "Which industries support the local economy?": "cold store, a college",
+    "Who inaugurated the structure?": "duchess",
+    "What colours has it been painted?": "green, grey",
+    "Were the suggestions approved?": "accepted all four",
+    "Did electricity consumption increase?": "drew more current",
+    "Which animals were recorded?": "porpoises",
+    "How far away is the closest alternative route?": "nineteen miles",
+    "Where can mistakes be reported?": "corrections may be left",
+    "When is the sailing race?": "regatta",
+}
 
 
 class Question(NamedTuple):
@@ -164,8 +186,21 @@ def unrelated(split, most):
     print_table(["questions of", "on their own text, %", "on another text, %"], rows)
 
 
+def paraphrases(split, most):
+    text, score = REPORT.read_text(encoding="utf-8"), bm25("en")
+    asked = [Question(query, [""], [text], [answer]) for query, answer in PARAPHRASES.items()]
+    theirs, _ = measured(asked, lambda question: by_sentence(question, score))
+    ours, _ = measured(asked, lambda question: filtered(sumkit.Filter(), question))
+    kept = [sumkit.Filter().select(text, query=one.query, budget=BUDGET, tokenizer=count) for one in asked]
+    missed = 100 * np.mean([not selection.relevant for selection in kept])
+    print_table(
+        ["questions", "BM25", "sumkit", "called unrelated"],
+        [[len(asked), theirs.mean(), ours.mean(), missed]],
+    )
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (default, reranker, unrelated)}
+    parts = {part.__name__: part for part in (default, reranker, unrelated, paraphrases)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--split", default="test")

@@ -61,7 +61,7 @@ class Reranker:
         paragraphs = np.cumsum(document.breaks == NEW_PARAGRAPH)[candidates]
         best_beside = np.full(paragraphs.max() + 1, -np.inf)
         np.maximum.at(best_beside, paragraphs, standard)
-        mixed = np.log(ranking.scores[candidates].clip(min=1e-12))
+        mixed = np.log(ranking.scores[candidates].clip(min=1e-30))
         mixed += _SENTENCE_WEIGHT * standard + _PARAGRAPH_WEIGHT * best_beside[paragraphs]
         mixed[opinions.argmax()] = mixed.max() + 1
         places = np.argsort(-mixed, kind="stable")

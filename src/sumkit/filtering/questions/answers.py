@@ -31,8 +31,10 @@ _SHORT_AND_LONG = np.log([1500, 4000])  # words
 _SPEECH_SHARE = 0.1  # of a transcript's units, more are speakers' labels
 # The power of a unit's odds in its gain. If nothing bears on the query, they only nudge a general choice.
 _SHARPNESS, _NUDGE = 1.5, 0.6
+# The weights were fitted on English. In other languages, a sentence's own match counts this much more.
+_FOREIGN_MATCH = 8.0
 # A text bears on a query if the share of it in one paragraph and the best cosine add up to this.
-_LEAST_EVIDENCE = 0.82
+_LEAST_EVIDENCE = 0.75
 # A unit bears on it if it is no less than e to this power as likely as the best.
 _LARGEST_SHORTFALL = 4.0
 
@@ -53,6 +55,8 @@ def relevance_by_meaning(
     signals, share = find_signals(document, terms, matches, query)
     weights = np.array([WEIGHTS[name] for name in Signals._fields]) @ kinds_of_text(document)
     scores = weights @ np.array(signals)
+    if not matches.is_english:
+        scores += _FOREIGN_MATCH * signals.sentence
     best = int(np.where(signals.sentence > 0, scores, -np.inf).argmax())
     is_answered = share + (matches.cosines.max() or share) >= _LEAST_EVIDENCE
     bearing = is_answered & (scores >= scores[best] - _LARGEST_SHORTFALL)

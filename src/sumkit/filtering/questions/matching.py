@@ -10,11 +10,13 @@ from sumkit.filtering.document import Document
 from sumkit.filtering.questions.vectors import word_vectors
 from sumkit.jit import Floats, Ints, kernel
 from sumkit.text import Texts, split_words
+from sumkit.text.characters import UNSPACED, kinds_of
 from sumkit.text.hashing import hash_pair
 
 _MOST_WORDS, _MOST_PAIRS = 40, 24
 _MOST_WORDS_PAIRED = 100
-_PAIR_WEIGHT = 0.3  # beside a word's
+# Beside a word's. In a script without spaces, each character is a term, and a pair is nearer to a word.
+_PAIR_WEIGHT, _CHARACTER_PAIR_WEIGHT = 0.3, 1.0
 # Words that shape a question, and say nothing of its subject.
 _ASKING = split_words(
     Texts(["what which who whom whose when where why how do does did many much tell explain describe please"])
@@ -36,6 +38,7 @@ class Matches(NamedTuple):
     asked: Floats  # for each of the document's words: its best match with one of the query's
     word_weights: Floats  # for each of the document's words, like `weights`
     cosines: Floats  # for each unit: of its mean word vector with the query's
+    is_english: bool
 
     def share_in(self, held: Floats) -> Floats:
         """For rows like those of `held`, the share of the query's words that each has."""
@@ -53,7 +56,8 @@ def match(document: Document, terms: Terms, statistics: TermStatistics, query: s
 
     table = word_vectors()
     rows = table.rows_of(known.hashes)
-    if np.count_nonzero(rows >= 0) >= _ENGLISH_SHARE * np.count_nonzero(~terms.has_digit[: len(rows)]):
+    is_english = bool((rows >= 0).sum() >= _ENGLISH_SHARE * (~terms.has_digit[: len(rows)]).sum())
+    if is_english:
         vectors, wanted = table.at(rows), table.at(table.rows_of(hashes))
         likeness = ((vectors @ wanted.T - _UNRELATED) / (_SYNONYM - _UNRELATED)).clip(0, 1)
         likeness *= np.minimum(word_rarities[:, None] / rarities, 1)  # "With" is no relative of "together".
@@ -67,20 +71,14 @@ def match(document: Document, terms: Terms, statistics: TermStatistics, query: s
 
     pairs = _shared_pairs(terms, words.hashes[asked.ids[:_MOST_WORDS_PAIRED]])
     pair_rarities = word_rarities[terms.pairs[pairs]].mean(axis=1)
+    is_character = kinds_of(known.chars)[known.starts[terms.pairs[pairs, 0]]] == UNSPACED
+    pair_rarities *= np.where(is_character, _CHARACTER_PAIR_WEIGHT, _PAIR_WEIGHT)
     best = np.argsort(-pair_rarities, kind="stable")[:_MOST_PAIRS]
     held, counts = _hold(terms, likeness, pairs[best])
-    weights = np.append(rarities, _PAIR_WEIGHT * pair_rarities[best]) * _idf(
-        (held * held).sum(axis=0), len(document)
-    )
+    weights = np.append(rarities, pair_rarities[best]) * _idf((held * held).sum(axis=0), len(document))
     word_weights = word_rarities * _idf(counts, len(document))
-    return Matches(
-        held,
-        weights,
-        rarities,
-        np.ascontiguousarray(likeness.T).max(axis=0, initial=0),
-        word_weights,
-        cosines,
-    )
+    asked_words = np.ascontiguousarray(likeness.T).max(axis=0, initial=0)
+    return Matches(held, weights, rarities, asked_words, word_weights, cosines, is_english)
 
 
 def _rarity(commonness: Floats) -> Floats:
