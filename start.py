@@ -66,7 +66,7 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         set_up("models,documents,llm,hub,ray,langchain,llamaindex,mcp,dev")
         return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
-    set_up("models,documents,llm")
+    set_up("models,documents,llm,mcp")
     return subprocess.call([str(PYTHON), "-m", "sumkit", *arguments])
 
 

@@ -33,9 +33,9 @@ def speed(counts, peer_batch):
 
     generate([warm_up[:200]], min_length=2, max_length=4)
     ours = {
-        "sumkit": sumkit.Summarizer(MODEL, device="cpu"),
-        "sumkit, batch_size=8": sumkit.Summarizer(MODEL, device="cpu", batch_size=8),
-        "sumkit, truncation": sumkit.Summarizer(MODEL, device="cpu", scorer="lead"),
+        "sumkit": sumkit.Summarizer(MODEL, raw=True, device="cpu"),
+        "sumkit, batch_size=8": sumkit.Summarizer(MODEL, raw=True, device="cpu", batch_size=8),
+        "sumkit, truncation": sumkit.Summarizer(MODEL, raw=True, device="cpu", scorer="lead"),
     }
 
     def rows(count):
@@ -65,7 +65,9 @@ def int8(count):
     outputs = [
         [
             summary.text
-            for summary in sumkit.Summarizer(MODEL, device="cpu", precision=name).summarize_many(documents)
+            for summary in sumkit.Summarizer(MODEL, raw=True, device="cpu", precision=name).summarize_many(
+                documents
+            )
         ]
         for name in ("int8", "float32")
     ]
