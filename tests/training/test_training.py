@@ -243,7 +243,7 @@ def test_other_results_inputs_and_datasets_are_not_lost(tiny, pairs, tmp_path):
     for name in ("train.jsonl", "extra.jsonl", "training.json"):
         (tmp_path / name).write_text("\n".join(map(json.dumps, pairs(9))))
     sumkit.train_filter(pairs(60), tmp_path / "mine", holdout=0)
-    with pytest.raises(sumkit.SumkitError, match="training.json is an input"):
+    with pytest.raises(sumkit.SumkitError, match=r"training\.json is an input"):
         train(pairs(9), ".", validation=tmp_path / "training.json")
     with pytest.raises(sumkit.SumkitError, match="another kind"):
         train(pairs(9), "mine")
@@ -266,7 +266,7 @@ def test_a_taken_output_is_refused_before_any_download(pairs, tmp_path, monkeypa
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: pytest.fail("It asked the hub."))
     (tmp_path / "README.md").write_text("Mine.")
     for train in (sumkit.train_filter, sumkit.train_bertsum, sumkit.train_summarizer):
-        with pytest.raises(sumkit.SumkitError, match="README.md would be replaced"):
+        with pytest.raises(sumkit.SumkitError, match=r"README\.md would be replaced"):
             train(pairs(60), tmp_path)
 
 
