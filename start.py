@@ -38,11 +38,10 @@ def install_cpu_torch() -> None:
     """On Linux, plain `torch` brings gigabytes of CUDA libraries, which only an NVIDIA GPU can use."""
     if sys.platform != "linux" or shutil.which("nvidia-smi"):
         return
-    build = re.findall(r"^torch==\S+", CONSTRAINTS.read_text(), re.MULTILINE)[0] + "+cpu"
+    pins = re.findall(r"^(torch==[\d.]+)(.*)", CONSTRAINTS.read_text(), re.MULTILINE)
+    build = ["--no-deps", *(f"{pin}+cpu{marker}" for pin, marker in pins)]  # pip picks this Python's.
     # The indexes that pip is set up with come first: they may be a mirror, or all that can be reached.
-    if not (
-        pip_install("--no-deps", build, silent=True) or pip_install("--no-deps", build, "-i", TORCH_CPU_INDEX)
-    ):
+    if not (pip_install(*build, silent=True) or pip_install(*build, "-i", TORCH_CPU_INDEX)):
         print("PyTorch's CPU build is out of reach, so the larger CUDA build is used.", file=sys.stderr)
 
 
@@ -64,7 +63,8 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("sumkit needs Python 3.11 or later.")
     if arguments[:1] == ["test"]:
-        set_up("models,documents,llm,hub,ray,langchain,llamaindex,mcp,dev")
+        ray = ",ray" if sys.version_info < (3, 15) else ""  # Ray has no build for 3.15.
+        set_up(f"models,documents,llm,hub{ray},langchain,llamaindex,mcp,dev")
         return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
     set_up("models,documents,llm,mcp")
     return subprocess.call([str(PYTHON), "-m", "sumkit", *arguments])
