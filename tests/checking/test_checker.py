@@ -185,3 +185,16 @@ def test_bad_input_gets_one_message(documents, summaries, message):
 def test_one_shared_word_makes_no_source():
     [sentence] = checked(STORY, "Zebras run across wide green plains.")
     assert sentence.sources == () and sentence.reason == "nothing like it in the document"
+
+
+@pytest.mark.parametrize(
+    ("document", "missing"),
+    [
+        ("It shut on 9 January, and cost £6.2 million.", ("9 million",)),
+        ("It cost between £9 and £12 million.", ()),
+        ("Costs, in millions of pounds: crane 9, ferry 2.", ()),
+    ],
+)
+def test_a_bare_number_supports_a_scaled_one_only_where_the_scale_is_shared(document, missing):
+    scores = sumkit.check(documents=[document], summaries=["It cost £9 million."], model="lexical")
+    assert scores.sentences[0][0].missing == missing

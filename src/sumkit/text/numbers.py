@@ -17,6 +17,8 @@ _NAMES_OF_POWERS = {
 _SCALES = {name: power for power, names in _NAMES_OF_POWERS.items() for name in names.split()}
 _DIGITS = r"\d(?:\d{0,2}(?:[ \u00a0\u202f]\d{3}(?!\d))+|\d*(?:[.,]\d+)*)"
 _NUMBER = re.compile(rf"({_DIGITS})(?:[ -]?((?i:{'|'.join(_SCALES)}))\b)?")
+_SCALE_ALONE = re.compile(rf"(?:\bin |[(£$€] ?|, )(?:{'|'.join(_SCALES)}|'?000)s?\b")
+_REST_OF_RANGE = rf"(?: ?[-–/,]| to| and| or) ?\W?{_DIGITS}[ -]?(?:{'|'.join(_SCALES)})\b"
 _LIST_MARKER = re.compile(r"^[ \t]*\(?\d{1,2}[.)](?=\s)", re.MULTILINE)
 _FULL_HOUR = re.compile(r"\b\d\d?:00\b")
 _AFTERNOON = re.compile(r"\b(\d\d?)(?::\d\d)? ?[pP]\.?[mM]\b|\b(1[3-9]|2[0-3]):\d\d\b")
@@ -84,7 +86,7 @@ class KnownNumbers:
         values, (plain, before_scales) = _readings(digits), self._values
         if power := _SCALES.get((scale or "").lower()):
             # A table may give the scale once for all its cells, but "5 billion" is no source for "5 million".
-            return not plain.isdisjoint(values) or any(
+            return (not plain.isdisjoint(values) and self._may_share_a_scale(digits)) or any(
                 self._has_near(number.string, number.start(), value.scaleb(power)) for value in values
             )
         if any(
@@ -93,6 +95,11 @@ class KnownNumbers:
         ):
             return True
         return (not values or " " in digits) and plain.issuperset(_parts(digits))
+
+    def _may_share_a_scale(self, digits: str) -> bool:
+        """As in "(in millions)" or "9 to 12 million". The 9 of a date is no source for "9 million"."""
+        in_a_range = re.search(rf"(?<!\d){re.escape(digits)}{_REST_OF_RANGE}", self._lowered)
+        return bool(in_a_range or _SCALE_ALONE.search(self._lowered))
 
     def _has_near(self, summary: str, start: int, value: Decimal) -> bool:
         """The value itself or, for a round one after a word such as "about", one that rounds to it."""
