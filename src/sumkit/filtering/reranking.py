@@ -12,8 +12,8 @@ from sumkit.filtering.document import BEFORE, GOVERNOR, NEW_PARAGRAPH, Document
 from sumkit.filtering.scorers import Ranking
 from sumkit.jit import Floats, Ints
 
-# The candidates hold this many budgets' worth of tokens, and are never fewer than a handful.
-_BUDGETS_READ, _FEWEST_CANDIDATES = 2.2, 8
+# The candidates hold this share of the text, within these many budgets' worth, and at least a handful.
+_SHARE_READ, _BUDGETS_READ, _FEWEST_CANDIDATES = 0.15, (1.5, 2.2), 6
 _WIDER_SEARCH = 4  # times as many, if the scorer found nothing that bears on the query
 # The weights of the reranker's standardized scores, beside the logarithm of the scorer's.
 _SENTENCE_WEIGHT, _PARAGRAPH_WEIGHT = 1.0, 0.5
@@ -52,7 +52,8 @@ class Reranker:
     def rerank(self, document: Document, query: str, ranking: Ranking, budget: int) -> Ranking:
         """The reranker's favourite comes first. Both opinions order the other candidates."""
         order, is_lost = ranking.order, ranking.bearing is not None and not ranking.bearing.any()
-        tokens = _BUDGETS_READ * budget * (_WIDER_SEARCH if is_lost else 1)
+        budgets = np.clip(_SHARE_READ * document.sizes.sum() / budget, *_BUDGETS_READ)
+        tokens = budgets * budget * (_WIDER_SEARCH if is_lost else 1)
         count = max(int(document.sizes[order].cumsum().searchsorted(tokens)), _FEWEST_CANDIDATES)
         candidates = order[:count]
         opinions = self._checked(query, _in_context(document, candidates))

@@ -75,7 +75,8 @@ def match(document: Document, terms: Terms, statistics: TermStatistics, query: s
     pair_rarities *= np.where(is_character, _CHARACTER_PAIR_WEIGHT, _PAIR_WEIGHT)
     best = np.argsort(-pair_rarities, kind="stable")[:_MOST_PAIRS]
     held, counts = _hold(terms, likeness, pairs[best])
-    weights = np.append(rarities, pair_rarities[best]) * _idf((held * held).sum(axis=0), len(document))
+    weights: Floats = np.append(rarities, pair_rarities[best])
+    weights *= _idf(np.square(held).sum(axis=0), len(document))
     word_weights = word_rarities * _idf(counts, len(document))
     asked_words = np.ascontiguousarray(likeness.T).max(axis=0, initial=0)
     return Matches(held, weights, rarities, asked_words, word_weights, cosines, is_english)
@@ -86,7 +87,7 @@ def _rarity(commonness: Floats) -> Floats:
     return (1.1 - commonness).astype(np.float32)
 
 
-def _idf(counts: Floats, units: int) -> Floats:
+def _idf(counts: Floats | Ints, units: int) -> Floats:
     """BM25's. A term that no unit holds counts as if one did."""
     counts = np.maximum(counts, 1)
     return np.log1p((units - counts + 0.5) / (counts + 0.5))
