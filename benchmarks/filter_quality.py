@@ -119,7 +119,7 @@ def query():
 
     def row(budget):
         plain, ours = (
-            retained(unseen_by("qmsum"), documents, answers, budget, query=q) for q in (None, queries)
+            retained(built_in_model(), documents, answers, budget, query=q) for q in (None, queries)
         )
         bm25 = score([peers.bm25(*pair, budget) for pair in zip(documents, queries, strict=True)], answers)
         return [budget, len(queries), plain.mean(), bm25.mean(), ours.mean(), with_interval(ours - bm25)]
