@@ -99,3 +99,51 @@ def test_slides_have_numbers_notes_and_no_hidden_text(tmp_path):
     assert text == "## Pumps\n\n- It moves 10^6\n\n> Speak slowly.\n\nQuestions?"
     assert [text.page_at(text.index(word)) for word in ("Pumps", "slowly", "Questions")] == [1, 1, 4]
     assert text.unread == ["slide 2 is hidden", "slide 3 has no text"]
+
+
+def test_a_lowered_digit_joins_no_number(tmp_path, read):
+    word, slides = docx.Document(), pptx.Presentation()
+    in_word = word.add_paragraph()
+    on_slide = slides.slides.add_slide(slides.slide_layouts[5]).shapes.title.text_frame.paragraphs[0]
+    for index, text in enumerate(["101", "2", " is log", "2", "32 in H", "2", "O"]):
+        in_word.add_run(text).font.subscript = bool(index % 2)
+        run = on_slide.add_run()
+        run.text = text
+        run.font._element.set("baseline", "-25000" if index % 2 else "0")
+    word.save(tmp_path / "a.docx")
+    slides.save(tmp_path / "a.pptx")
+    rtf = read("a.rtf", rb"{\rtf1 101{\sub 2} is log\sub 2\nosupersub 32 in H{\sub 2}O}")
+    assert read_document(tmp_path / "a.docx") == rtf == "101_2 is log2 32 in H2O"
+    assert read_document(tmp_path / "a.pptx") == f"## {rtf}"
+
+
+def form_field(control):
+    return (
+        f'<w:fldChar w:fldCharType="begin"><w:ffData>{control}</w:ffData></w:fldChar>'
+        '<w:instrText>FORM</w:instrText><w:fldChar w:fldCharType="end"/>'
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        (form_field('<w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox>'), "☒"),
+        (form_field('<w:checkBox><w:default w:val="1"/><w:checked w:val="0"/></w:checkBox>'), "☐"),
+        (
+            form_field(
+                '<w:ddList><w:result w:val="1"/><w:listEntry w:val="A"/><w:listEntry w:val="B"/></w:ddList>'
+            ),
+            "B",
+        ),
+        (
+            "<w:ruby><w:rt><w:r><w:t>かん</w:t></w:r></w:rt><w:rubyBase><w:r><w:t>漢</w:t></w:r></w:rubyBase></w:ruby>",
+            "漢",
+        ),
+    ],
+)
+def test_word_keeps_the_answers_in_a_form_and_the_words_under_a_guide(tmp_path, content, text):
+    word = docx.Document()
+    run = docx.oxml.parse_xml(f"<w:r {docx.oxml.ns.nsdecls('w')}>{content}</w:r>")
+    word.add_paragraph("Answer: ")._p.append(run)
+    word.save(tmp_path / "a.docx")
+    assert read_document(tmp_path / "a.docx") == f"Answer: {text}"

@@ -187,3 +187,18 @@ def test_links_in_paragraphs_stay_in_their_cells_and_items(tmp_path):
     (tmp_path / "a.html").write_text(f"{MENU}<article>{body}{tagged(prose('pipe', 5))}</article>")
     text = read_document(tmp_path / "a.html")
     assert "| 1A | Risk factors |" in text and "- Mill Lane" in text and "Section" not in text
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("101<sub>2</sub>, log<sub>2</sub>8, H<sub>2</sub>O, 10<sup>3</sup>5", "101_2, log2 8, H2O, 10^3 5"),
+        ("5 <span style='font-family:Symbol'>m</span>g, 2 <font face=symbol><i>m</i></font>l", "5 µg, 2 µl"),
+        ("Yes <font face=Wingdings>þ</font> <span style='font-family:Arial,Symbol'>m</span>", "Yes ☑ m"),
+        ("<input type=checkbox>Yes <input type=checkbox checked>No", "☐ Yes ☒ No"),
+        ("<input type=radio id=tab checked><label for=tab>Linux</label>", "Linux"),
+        ("<span style='display:block'>10</span><span style='display: block'>20</span>", "10\n\n20"),
+    ],
+)
+def test_signs_and_numbers_read_as_they_are_drawn(read, html, text):
+    assert read("a.html", html.encode()) == text

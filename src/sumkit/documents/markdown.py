@@ -5,11 +5,14 @@ from collections.abc import Sequence
 
 # Unicode keeps these for a program's internal use. They enclose runs until their paragraph is whole.
 RAISED, END_RAISED, STRUCK, END_STRUCK = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
+_LOWERED, _END_LOWERED = "\ufdda", "\ufddb"
 
+_LOWERED_DIGIT = re.compile(rf"{_LOWERED}(?<=\d.)(?=\d)")
+_DIGIT_AFTER_SCRIPT = re.compile(rf"[{END_RAISED}{_END_LOWERED}](?<=\d.)(?=\d)")
 _RAISED_RUN = re.compile(f"{RAISED}([^{RAISED}{END_RAISED}]*){END_RAISED}")
 _STRUCK_RUN = re.compile(f"{STRUCK}([^{STRUCK}{END_STRUCK}]*){END_STRUCK}")
 _BETWEEN_STRUCK_RUNS = re.compile(rf"{END_STRUCK}(\s*){STRUCK}")
-_UNSEEN = re.compile("[\xad\u200b\ufeff\ufdd0-\ufdd3]")
+_UNSEEN = re.compile("[\xad\u200b\ufeff\ufdd0-\ufdd3\ufdda\ufddb]")
 # Not the letters that end ordinals and abbreviations: 1st, 2e, 3a, No, Dr, Mc.
 _EXPONENT = re.compile(r"[-+−–]?\d|(?![acdeorè])[^\W\d_](?:$|[-+−/\d])")
 _MARKDOWN_MARKER = re.compile(r"-|\d{1,9}[.)]")
@@ -32,10 +35,17 @@ def raised(text: str) -> str:
     return RAISED + text + END_RAISED
 
 
+def lowered(text: str) -> str:
+    """Only a digit needs it: 101_2 is not 1012, while H2O is plain enough."""
+    return _LOWERED + text + _END_LOWERED if text[:1].isdigit() or text[-1:].isdigit() else text
+
+
 def paragraph(text: str) -> str:
     """Runs as finished text: 10^6, since 106 is another number, and ~~not~~. Line breaks stay."""
     if not text.isascii() and _UNSEEN.search(text):
-        text = _RAISED_RUN.sub(_superscript, text.replace(END_RAISED + RAISED, ""))
+        text = text.replace(END_RAISED + RAISED, "").replace(_END_LOWERED + _LOWERED, "")
+        text = _RAISED_RUN.sub(_superscript, _DIGIT_AFTER_SCRIPT.sub(r"\g<0> ", text))
+        text = _LOWERED_DIGIT.sub("_", text)
         text = _UNSEEN.sub("", with_tildes(text))
     if "\n" not in text:
         return _single_spaced(text)

@@ -74,7 +74,7 @@ def _stated(stream: bytearray, place: int, size: int, fonts: dict[int, str]) -> 
         if kind in (_HIDDEN, _DELETED):
             stated["hidden"] = stated.get("hidden") or bool(value & 1)
         elif kind == _POSITION:
-            stated["raised"] = value == 1
+            stated["raised"], stated["lowered"] = value == 1, value == 2
         elif kind == _STYLE:
             stated["style"] = str(_short(stream, place + 2))
         elif kind == _FONT:

@@ -1,6 +1,7 @@
 """Rewrites a .docx so that its runs hold what Word shows."""
 
 import re
+from itertools import islice
 from typing import Any
 
 from sumkit.documents.archives import parse_xml, xml_bytes
@@ -9,9 +10,10 @@ from sumkit.documents.office.styles import Formatting, as_shown, changes_text, i
 from sumkit.documents.office.symbols import symbol_table
 
 _TEXT_PART = re.compile(r"(?:^|/)(?:document\d*|footnotes|endnotes)\.xml$")
-_FORMATTING_SIGNS = (b"vanish", b"superscript", b'"Symbol"', b'"Wingdings"')
-_OTHER_SIGNS = (b"oMath", b":sym ", b"noBreakHyphen", b":position ")
+_FORMATTING_SIGNS = (b"vanish", b"superscript", b"subscript", b'"Symbol"', b'"Wingdings"')
+_OTHER_SIGNS = (b"oMath", b":sym ", b"noBreakHyphen", b":position ", b"rubyBase", b"checkBox", b"ddList")
 _LOWEST_RAISE, _LONGEST_RAISED_RUN = 6, 3  # half points, and characters
+_OFF = ("0", "false", "off")
 _KEEP_SPACES = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}
 
 
@@ -58,12 +60,32 @@ def _rewrite(root: Any, styles: dict[str | None, Formatting], with_styles: bool)
         text = "-" if sign.tag.endswith("Hyphen") else _symbol(sign, word)
         sign.clear()
         sign.tag, sign.text = f"{word}t", text
+    for base in list(root.iter(f"{word}rubyBase")):  # The words under a guide to their pronunciation.
+        for run in islice(base.iterancestors(f"{word}r"), 1):
+            run.tag, run[:] = f"{word}smartTag", list(base)
+    for control in list(root.iter(f"{word}checkBox", f"{word}ddList")):
+        for field in control.iterancestors(f"{word}fldChar"):
+            field.addprevious(field.makeelement(f"{word}t", _KEEP_SPACES))
+            field.getprevious().text = _answer(control, word)
     marks = root.iter(f"{word}vanish", f"{word}vertAlign", f"{word}position", f"{word}rFonts")
     marked = (mark for mark in marks if mark.tag != f"{word}rFonts" or symbol_table(_font(mark, word)))
     runs = root.iter(f"{word}r") if with_styles else (mark.getparent().getparent() for mark in marked)
     for run in dict.fromkeys(runs):
         if run is not None and run.tag == f"{word}r":
             _show(run, _inherited_by(run, styles, word) | _stated(run, word), word)
+
+
+def _answer(control: Any, word: str) -> str:
+    """What a form's tick box or drop-down list shows."""
+    states = [
+        *control.iterchildren(f"{word}checked", f"{word}result"),
+        *control.iterchildren(f"{word}default"),
+    ]
+    state = states[0].get(f"{word}val", "1") if states else "0"
+    if control.tag == f"{word}checkBox":
+        return "☐" if state in _OFF else "☒"
+    entries = enumerate(control.iterchildren(f"{word}listEntry"))
+    return "".join(entry.get(f"{word}val", "") for number, entry in entries if str(number) == state)
 
 
 def _show(run: Any, formatting: Formatting, word: str) -> None:
@@ -86,9 +108,10 @@ def _stated(element: Any, word: str) -> Formatting:
     stated: Formatting = {}
     for mark in next(element.iterchildren(f"{word}rPr"), ()):
         if mark.tag == f"{word}vanish":
-            stated["hidden"] = mark.get(f"{word}val") not in ("0", "false", "off")
+            stated["hidden"] = mark.get(f"{word}val") not in _OFF
         elif mark.tag == f"{word}vertAlign":
             stated["raised"] = mark.get(f"{word}val") == "superscript"
+            stated["lowered"] = mark.get(f"{word}val") == "subscript"
         elif mark.tag == f"{word}position" and _is_raised_by_hand(element, mark, word):
             stated["raised"] = True
         elif mark.tag == f"{word}rFonts" and _font(mark, word):

@@ -42,6 +42,7 @@ def _stated(style: Any) -> Formatting:
             stated["hidden"] = display == "none"
         if position := properties.get(f"{_STYLE}text-position"):  # "super 58%", or the height: "33% 58%"
             stated["raised"] = not position.startswith(("sub", "-", "0"))
+            stated["lowered"] = position.startswith(("sub", "-"))
         if font := properties.get(f"{_STYLE}font-name") or properties.get(_FONT_FAMILY):
             stated["font"] = font.rstrip("0123456789")  # A second face of one font is "Symbol1".
     return stated

@@ -48,10 +48,9 @@ def _rewrite(slide: Any, number: int) -> None:
             font = properties.find("{*}latin")
             # The symbol font draws only the characters that are stored in the private use area.
             font = properties.find("{*}sym") if "\uf000" <= text.text[0] <= "\uf0ff" else font
-            is_raised = not properties.get("baseline", "0").startswith(("-", "0"))
-            text.text = as_shown(
-                text.text, {"raised": is_raised, "font": font is not None and font.get("typeface")}
-            )
+            sign = properties.get("baseline", "0")[:1]
+            formatting = {"raised": sign not in "-0", "lowered": sign == "-"}
+            text.text = as_shown(text.text, formatting | {"font": font is not None and font.get("typeface")})
     namespace = slide.tag[1:].partition("}")[0]
     drawing = namespace.replace("presentationml", "drawingml")
     mark = _MARK_SHAPE.format(p=namespace, a=drawing, text=f"{_SLIDE_MARK}{number}")

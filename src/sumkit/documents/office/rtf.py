@@ -5,7 +5,7 @@ import re
 from sumkit.documents.office.styles import Formatting, as_shown, changes_text
 
 _SYMBOL_FONT = re.compile(r"\\f(\d+)(?:\\(?!f\d)[a-z]+-?\d* ?|\{[^{}]*\}|\s)*+(Symbol|Wingdings)\s*[;{]")
-_FORMATTING_SIGN = re.compile(r"\\(?:v|deleted|super|up\d+)(?![a-z])")
+_FORMATTING_SIGN = re.compile(r"\\(?:v|deleted|super|sub|up\d+)(?![a-z])")
 _STEP = re.compile(
     r"\\[\\{}]|[{}]|\\(v|deleted|super|nosupersub|sub|up|plain|f|uc|bin|fonttbl|stylesheet|pict|fldinst"
     r"|footnote|listtable|listtext|pntext)(?![a-z])(-?\d{1,9})? ?"
@@ -54,7 +54,7 @@ def _open_groups(rtf: str) -> int:
 
 def _stated(word: str, number: str | None, fonts: dict[str, str]) -> Formatting:
     if word in ("plain", "footnote"):
-        return {"v": False, "deleted": False, "raised": False, "font": None}
+        return {"v": False, "deleted": False, "raised": False, "lowered": False, "font": None}
     if word in ("v", "deleted"):
         return {word: number != "0"}
     if word == "f":
@@ -63,7 +63,7 @@ def _stated(word: str, number: str | None, fonts: dict[str, str]) -> Formatting:
         return {"fallback": int(number or 1)}
     if word in _NO_TEXT:
         return {"no_text": True}
-    return {"raised": word in ("super", "up") and number != "0"}
+    return {"raised": word in ("super", "up") and number != "0", "lowered": word == "sub"}
 
 
 def _shown(rtf: str, group: Formatting) -> str:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sumkit.documents.markdown import raised
+from sumkit.documents.markdown import lowered, raised
 from sumkit.documents.office.symbols import symbol_table
 
 Formatting = dict[str, Any]
-"""Whichever of "hidden", "raised" and "font" are stated."""
+"""Whichever of "hidden", "raised", "lowered" and "font" are stated."""
 
 
 def as_shown(text: str, formatting: Formatting) -> str:
@@ -15,11 +15,13 @@ def as_shown(text: str, formatting: Formatting) -> str:
         return ""
     if table := symbol_table(formatting.get("font")):
         text = text.translate(table)
-    return raised(text) if formatting.get("raised") else text
+    return raised(text) if formatting.get("raised") else lowered(text) if formatting.get("lowered") else text
 
 
 def changes_text(formatting: Formatting) -> bool:
-    return bool(formatting.get("hidden") or formatting.get("raised") or symbol_table(formatting.get("font")))
+    return any(map(formatting.get, ("hidden", "raised", "lowered"))) or bool(
+        symbol_table(formatting.get("font"))
+    )
 
 
 def inherited(styles: Mapping[str, tuple[str | None, Formatting]]) -> dict[str | None, Formatting]:

@@ -74,6 +74,8 @@ class _Writer:
                 runs.append("\n")
             elif tag == "sup":
                 runs.append(text_run(self._superscript(child), is_struck))
+            elif tag == "sub" and not len(child):
+                runs.append(text_run(markdown.lowered(child.text or ""), is_struck or strikes(child)))
             elif tag == "math" or tag.endswith(":math"):
                 runs.append(text_run(formula_text(child), is_struck))
             elif tag in ("code", "kbd", "samp") and not len(child) and (code := (child.text or "").strip()):
@@ -106,7 +108,7 @@ class _Writer:
         is_link = element.getparent().tag == "a" or element.find(".//a") is not None
         marked = f"[{text}]" if is_link and _NOTE_NUMBER.match(text) else markdown.raised(text)
         written = text_of(element)
-        return " " * written[:1].isspace() + markdown.paragraph(marked) + " " * written[-1:].isspace()
+        return " " * written[:1].isspace() + marked + " " * written[-1:].isspace()
 
     def _list(self, element: Any, is_struck: bool) -> Sequence[str] | None:
         if (element.text or "").strip() or any((child.tail or "").strip() for child in element):

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from sumkit.documents.archives import check_markup_size, check_pieces
+from sumkit.documents.web.signs import show_symbols, show_tick_boxes
 from sumkit.errors import InputError, require
 
 # Not `head`: where a page leaves out that optional tag, the parser may put the body's text there.
@@ -23,6 +24,7 @@ _HIDING = re.compile(
     r"|(?:left|top|text-indent)\s*:\s*-\d{4,}px)"
 )
 _PAGE_BREAK = re.compile(r"break-(?:before|after)\s*:\s*(?:always|page)")
+_BLOCK = re.compile(r"(?<![\w-])display\s*:\s*block")
 _WEIGHT = re.compile(r"font-weight\s*:\s*(?P<bold>bold|[6-9]00)?")
 _SHOWING = re.compile(r"(?<![\w-])(?:display\s*:\s*+(?!none)|visibility\s*:\s*visible)")
 # What the usual frameworks call hidden text. Their style sheets are seldom saved with a page.
@@ -57,6 +59,8 @@ def parse_page(html: str, name: str, style_sheet: "StyleSheet | None" = None) ->
         icon.set("alt", "".join(filter(str.isprintable, label)))
     etree.strip_elements(root, *_NEVER_SHOWN, with_tail=False)
     _apply_styles(root, style_sheet or StyleSheet(""))
+    show_symbols(root, html)
+    show_tick_boxes(root)
     remove(dialog for dialog in root.iter("dialog") if dialog.get("open") is None)
     for button in list(root.iter("button"))[::-1]:
         if not _is_a_title(button):
@@ -108,6 +112,7 @@ def _effects(style: str) -> str:
     raises = "super" in style and "vertical-align" in style
     breaks = "break-" in style and _PAGE_BREAK.search(style)
     effects = {"hidden": hides, "struck": "line-through" in style, "raised": raises, "new_page": breaks}
+    effects["block"] = "block" in style and _BLOCK.search(style)
     if weight := "font-weight" in style and _WEIGHT.search(style):
         effects["bold" if weight["bold"] else "regular"] = True
     return " ".join(effect for effect, applies in effects.items() if applies)
@@ -130,6 +135,8 @@ def _apply_styles(root: Any, sheet: StyleSheet) -> None:
                 element.set(mark, "")
         if "raised" in effects and element.tag in ("span", "font"):
             element.tag = "sup"
+        elif "block" in effects and element.tag == "span":
+            element.tag = "div"
     for element in hidden:
         # A formula is often drawn from pieces, beside a hidden copy that says what it means.
         formula = next(element.iter("math"), None) if len(element) == 1 and not element.text else None
@@ -149,7 +156,8 @@ def _effects_on(tag: str, classes: str, id: str | None, style: str, sheet: Style
         effects += " hidden"
     if _SHOWING.search(style) or not sheet.shown.isdisjoint(names) or _SHOWN_ON_WIDE_SCREENS.search(classes):
         effects = effects.replace("hidden", "")
-    return f"{effects} {_effects(style)}".strip()
+    # A rule's "display: block" is too often undone by another to be trusted.
+    return f"{effects.replace('block', '')} {_effects(style)}".strip()
 
 
 def _is_revealed(element: Any) -> bool:
