@@ -507,3 +507,17 @@ def test_other_lines_strike_nothing():
     sheet.line(20, 125, 580, 125)  # a grid that runs behind the text
     sheet.rect(72, 132, 100, 13)  # a frame
     assert sheet.read() == PROSE
+
+
+def test_what_is_typed_into_a_text_box_is_read():
+    font = b"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    data = b"""%%PDF-1.4
+1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj
+2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj
+3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 4 0 R%s
+/Annots[<</Subtype/FreeText/Rect[135 596 235 616]/AP<</N 5 0 R>>>>]>>endobj
+4 0 obj<</Length 45>>stream\nBT /F 11 Tf 72 600 Td (The rent is:) Tj ET   \nendstream endobj
+5 0 obj<</Subtype/Form/BBox[0 0 100 20]%s/Length 39>>stream
+BT /F 11 Tf 0 4 Td (500 pounds.) Tj ET \nendstream endobj
+trailer<</Root 1 0 R>>""" % (font, font)
+    assert pdf_text(data, "a.pdf") == "The rent is: 500 pounds."

@@ -8,7 +8,7 @@ RAISED, END_RAISED, STRUCK, END_STRUCK = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
 _LOWERED, _END_LOWERED = "\ufdda", "\ufddb"
 
 _LOWERED_DIGIT = re.compile(rf"{_LOWERED}(?<=\d.)(?=\d)")
-_DIGIT_AFTER_SCRIPT = re.compile(rf"[{END_RAISED}{_END_LOWERED}](?<=\d.)(?=\d)")
+_DIGIT_AFTER_LOWERED = re.compile(rf"{_END_LOWERED}(?<=\d.)(?=\d)")
 _RAISED_RUN = re.compile(f"{RAISED}([^{RAISED}{END_RAISED}]*){END_RAISED}")
 _STRUCK_RUN = re.compile(f"{STRUCK}([^{STRUCK}{END_STRUCK}]*){END_STRUCK}")
 _BETWEEN_STRUCK_RUNS = re.compile(rf"{END_STRUCK}(\s*){STRUCK}")
@@ -44,8 +44,9 @@ def paragraph(text: str) -> str:
     """Runs as finished text: 10^6, since 106 is another number, and ~~not~~. Line breaks stay."""
     if not text.isascii() and _UNSEEN.search(text):
         text = text.replace(END_RAISED + RAISED, "").replace(_END_LOWERED + _LOWERED, "")
-        text = _RAISED_RUN.sub(_superscript, _DIGIT_AFTER_SCRIPT.sub(r"\g<0> ", text))
-        text = _LOWERED_DIGIT.sub("_", text)
+        if _LOWERED in text:
+            text = _LOWERED_DIGIT.sub("_", _DIGIT_AFTER_LOWERED.sub(" ", text))
+        text = _RAISED_RUN.sub(_superscript, text)
         text = _UNSEEN.sub("", with_tildes(text))
     if "\n" not in text:
         return _single_spaced(text)
@@ -63,7 +64,8 @@ def _single_spaced(line: str) -> str:
 
 def _superscript(run: re.Match[str]) -> str:
     text = run[1].strip()
-    return run[1].replace(text, f"^{text}", 1) if _EXPONENT.match(text) else run[1]
+    joins_a_digit = (run[1][-1:] + run.string[run.end() : run.end() + 1].ljust(1)).isdigit()
+    return run[1].replace(text, f"^{text}", 1) + " " * joins_a_digit if _EXPONENT.match(text) else run[1]
 
 
 def _strike(run: re.Match[str]) -> str:

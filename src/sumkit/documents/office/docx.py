@@ -72,7 +72,8 @@ def _rewrite(root: Any, styles: dict[str | None, Formatting], with_styles: bool)
     runs = root.iter(f"{word}r") if with_styles else (mark.getparent().getparent() for mark in marked)
     for run in dict.fromkeys(runs):
         if run is not None and run.tag == f"{word}r":
-            _show(run, _inherited_by(run, styles, word) | _stated(run, word), word)
+            from_styles = _inherited_by(run, styles, word) if with_styles else {}
+            _show(run, from_styles | _stated(run, word), word)
 
 
 def _answer(control: Any, word: str) -> str:

@@ -7,7 +7,7 @@ from sumkit.documents.pdf.characters import Characters
 from sumkit.documents.pdf.layout import Page
 from sumkit.documents.pdf.lines import build_lines
 from sumkit.documents.pdf.spans import read_spans
-from sumkit.documents.pdf.strikes import annotated_boxes, drawn_boxes
+from sumkit.documents.pdf.strikes import annotated_boxes, annotations, drawn_boxes
 from sumkit.errors import InputError, require
 
 MAX_PAGES = 20_000
@@ -39,8 +39,9 @@ def _read_all(pdf: Any, name: str, raw: Any) -> list[Page]:
     for index in range(len(pdf)):
         source = pdf[index]
         annotated = annotated_boxes(source, raw)
-        # What is typed into a form is no part of its page until it is flattened, in memory, and loaded again.
-        if is_form and raw.FPDFPage_Flatten(source, raw.FLAT_NORMALDISPLAY) == raw.FLATTEN_SUCCESS:
+        # What is typed onto a page is no part of it until it is flattened, in memory, and loaded again.
+        is_typed_on = is_form or any(kind == raw.FPDF_ANNOT_FREETEXT for kind, _ in annotations(source, raw))
+        if is_typed_on and raw.FPDFPage_Flatten(source, raw.FLAT_NORMALDISPLAY) == raw.FLATTEN_SUCCESS:
             source.close()
             source = pdf[index]
         text_page = source.get_textpage()

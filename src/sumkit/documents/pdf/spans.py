@@ -59,7 +59,7 @@ def read_spans(
         boxes,
         _upright_boxes(drawn, turns),
         _upright_boxes(annotated, turns),
-        lambda indices: _upright(*characters.origins(inked[indices].tolist()), turns=turns)[1],
+        lambda indices: _baselines(characters, inked[indices], turns),
     )
     left, right = left - page_left, right - page_left
 
@@ -121,6 +121,11 @@ def read_spans(
         )
     page.turned = [cell for cell in page.turned if cell.text]
     return page, [span for span, level in zip(spans, is_level.tolist(), strict=True) if level and span.text]
+
+
+def _baselines(characters: Characters, indices: NDArray[Any], turns: int) -> Any:
+    x, y = characters.origins(indices.tolist())
+    return _upright(x, y, turns)[1]
 
 
 def _cell_edges(characters: Characters, inked: NDArray[Any], is_spaced: NDArray[Any]) -> NDArray[np.bool_]:

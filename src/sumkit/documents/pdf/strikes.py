@@ -2,7 +2,7 @@
 
 import ctypes
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import repeat
 from typing import Any
 
@@ -47,18 +47,26 @@ def _paths(parent: int | None, raw: Any, depth: int) -> NDArray[Any]:
     return np.concatenate(found, axis=1)
 
 
+def annotations(page: Any, raw: Any) -> Iterator[tuple[int, Any]]:
+    """Each one that is shown, after its kind. It is valid until the next."""
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        try:
+            if not raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN:
+                yield raw.FPDFAnnot_GetSubtype(annotation), annotation
+        finally:
+            raw.FPDFPage_CloseAnnot(annotation)
+
+
 def annotated_boxes(page: Any, raw: Any) -> NDArray[Any]:
     """Two opposite corners of each stretch that a StrikeOut annotation covers."""
     boxes = []
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, index)
-        is_strike = raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_STRIKEOUT
-        if is_strike and not raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN:
+    for kind, annotation in annotations(page, raw):
+        if kind == raw.FPDF_ANNOT_STRIKEOUT:
             for part in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
                 raw.FPDFAnnot_GetAttachmentPoints(annotation, part, corners := raw.FS_QUADPOINTSF())
                 points = np.frombuffer(corners, np.float32).reshape(4, 2)
                 boxes.append([*points.min(0), *points.max(0)])
-        raw.FPDFPage_CloseAnnot(annotation)
     return bounded(np.array(boxes).T) if boxes else _NO_BOXES
 
 
