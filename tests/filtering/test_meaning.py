@@ -97,6 +97,22 @@ def test_a_numbered_heading_stays_whole(form, title):
     assert all(heading in kept for kept in at_every_budget(text, query="valves") if "valves" in kept)
 
 
+def test_a_sentence_stays_whole_around_struck_ones():
+    sentence = "Pets are ~~banned. Cats are~~ allowed."
+    assert select(f"Rent is due on Monday. {sentence} Ask us first.", 8, keep="allowed") == sentence
+
+
+def test_a_pasted_row_brings_its_header():
+    text = "Drug\tLeast\tMost\nAlpha\t5\t9\nBeta\t6\t8\nGamma\t1\t2"
+    assert select(text, 8, keep="Gamma") == "Drug\tLeast\tMost […]\nGamma\t1\t2"
+
+
+@pytest.mark.parametrize("stamp", ["  10:02 AM", " — Today at 10:02", " — 12/03/2024 10:02"])
+def test_a_handle_that_writes_once_keeps_its_message(stamp):
+    text = f"ana{stamp}\nWe sell it.\nbob{stamp}\nWe keep it.\nana{stamp}\nWell, we shall see."
+    assert select(text, 9, keep="keep") == f"bob{stamp}\nWe keep it."
+
+
 def test_every_vote_counts():
     assert select(case("votes.txt"), "90%").count("I vote against") == 4
     voters = [f"Member {name}" for name in "ABCDEFGHIJ"]

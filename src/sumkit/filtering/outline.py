@@ -25,6 +25,7 @@ class Outline:
         self.closers: list[tuple[int, int]] = []  # a line that opens a brace, and the line that closes it
         self.sections: list[tuple[int, int]] = []  # start and level of each Markdown heading
         self.margins: list[tuple[int, int]] = []  # quote marks at line starts, which sentences run across
+        self.unbroken: list[tuple[int, int]] = []  # stretches inside which no sentence opens
         self.emphasis: list[tuple[int, float]] = []  # position of a unit, and a factor on its worth
         self.speakers: dict[int, str] = {}  # the name in each speaker's label, by the label's start
         self.headings: dict[int, str] = {}  # the words of each heading, by its start
@@ -74,6 +75,7 @@ class Outline:
         self.scopes += [(start + shift, end + shift, at + shift) for start, end, at in other.scopes]
         self.closers += [(opener + shift, closer + shift) for opener, closer in other.closers]
         self.margins += [(start + shift, end + shift) for start, end in other.margins]
+        self.unbroken += [(start + shift, end + shift) for start, end in other.unbroken]
         self.emphasis += [(at + shift, factor) for at, factor in other.emphasis]
         self.speakers |= {start + shift: name for start, name in other.speakers.items()}
         self.headings |= {start + shift: title for start, title in other.headings.items()}

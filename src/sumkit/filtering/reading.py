@@ -72,6 +72,8 @@ def _build(text: str, outline: Outline, part_starts: list[int], language: str | 
     stretch_starts = np.sort(np.append(part_starts, blocks[:, 1]))
     stretch_ends = np.sort(np.append([*part_starts[1:], len(text)], blocks[:, 0]))
     openings = sentence_openings(prose, stretch_starts, stretch_ends, language)
+    for start, end in outline.unbroken:
+        openings[start : end - 1] = False
     openings[blocks[:, 0]] = True
     marks = _open_margins(text, margins, openings)
 

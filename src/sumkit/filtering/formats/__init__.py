@@ -7,7 +7,12 @@ from sumkit.filtering.formats.email import read_email
 from sumkit.filtering.formats.headings import read_marked_headings, read_plain_headings
 from sumkit.filtering.formats.lists import read_indentation, read_lists
 from sumkit.filtering.formats.logs import read_log
-from sumkit.filtering.formats.markdown import read_front_matter, read_markdown, read_struck_text
+from sumkit.filtering.formats.markdown import (
+    read_front_matter,
+    read_markdown,
+    read_struck_text,
+    read_tabbed_tables,
+)
 from sumkit.filtering.formats.restructured import read_literal_blocks
 from sumkit.filtering.formats.subtitles import read_subtitles
 from sumkit.filtering.formats.transcript import read_speakers
@@ -31,6 +36,7 @@ def read_outline(text: str) -> Outline:
             read_speakers,
             read_marked_headings,
             read_plain_headings,
+            read_tabbed_tables,
             read_indentation,
             read_lists,
         ):

@@ -19,8 +19,10 @@ _TILDE_LEVEL = 3
 # reStructuredText's third level of heading, which Markdown would take for a fence.
 _TILDE_RULE = re.compile(r"(?<=\n)(\r?\n(\w[^\r\n]{0,250})\r?\n)(~{4,})(?=\r?\n)")
 _UNDERLINE, _ONLY_IN_MARKDOWN = re.compile(r"\n[=-]{3,}\r?\n"), re.compile(r"\n(?:#{1,6} |```)")
+_TABBED_TABLE = re.compile(r"\n(?P<header>[^\W\d][^\t\n.]*+(?:\t[^\t\n.]++)++)(?:\n[^\s][^\t\n]*+\t.*+){2,}+")
 _STRUCK = re.compile(r"~~[^\s~][^~\n]*~~")
 _INNER_STOP = re.compile(r"[.!?]\s|[。！？].")
+_OPEN_SENTENCE, _RUNS_ON = re.compile(r"[\w,;] ?\Z"), re.compile(r"(?<![.!?。]~~) ?[\w,;.]")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
@@ -90,8 +92,23 @@ def _without_tilde_rules(view: str) -> str:
     return _TILDE_RULE.sub(as_dashes, view) if is_restructured else view
 
 
+def read_tabbed_tables(outline: Outline) -> None:
+    """Rows that were pasted from a spreadsheet bring the first."""
+    if "\t" in outline.view:
+        for found in _TABBED_TABLE.finditer(outline.view):
+            outline.govern(found.start() + 1, found.end("header"), found.end())
+
+
 def read_struck_text(outline: Outline) -> None:
     """Struck-out sentences are one unit, since any of them would read as live without the marks."""
     if "~" in outline.view:
-        spans = (found for found in _STRUCK.finditer(outline.view) if _INNER_STOP.search(found[0][:-2]))
-        outline.claim([(*found.span(), WHOLE) for found in spans])
+        view, apart = outline.view, []
+        for found in _STRUCK.finditer(view):
+            if _INNER_STOP.search(found[0][:-2]):
+                # One that starts or ends in mid-sentence stays with the live words of that sentence.
+                is_inside = _OPEN_SENTENCE.search(view, max(found.start() - 2, 0), found.start())
+                if is_inside or _RUNS_ON.match(view, found.end()):
+                    outline.unbroken.append(found.span())
+                else:
+                    apart.append((*found.span(), WHOLE))
+        outline.claim(apart)

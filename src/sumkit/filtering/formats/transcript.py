@@ -55,6 +55,8 @@ _LONGEST_NAME = 80  # in characters, for one that recurs
 _FEWEST_BARE_LABELS = 4
 _LINE = re.compile(r"\n[^\S\n]*\S")
 _TIME_AFTER_NAME = re.compile(rf"(?:,?\s*[(\[]|\s[-–—]\s.*?|\s+)(?:{_DATE})?\d\d?$")
+# A chat's handle and the hour, which may be all that marks it: "bob  10:03", "bob — Today at 10:03".
+_STAMPED_HANDLE = re.compile(rf"[\w.-]+(?:  +| — (?:\w+ at |{_DATE}))\d\d?")
 _TIMED_LINE = re.compile(r"\n[ \t\u200e>-]*+[\[(]?\d")
 _HOUR = re.compile(r"(?:\s*[(\[]|\s\s+|\s(?=0))\d\d?$")
 
@@ -78,7 +80,8 @@ def read_speakers(outline: Outline) -> None:
         if has_time
         else set()
     )
-    speakers = {
+    stamped = {name_of[name] for name in name_of if _STAMPED_HANDLE.fullmatch(name)}
+    speakers = stamped | {
         name
         for name, count in turns.items()
         if _looks_like_a_name(name)
@@ -98,7 +101,9 @@ def read_speakers(outline: Outline) -> None:
             return
     spans = [label.span("label") for label in labels]
     # One word that occurs once, such as "Risk:", may be part of a turn, so that turn's speaker stays.
-    doubtful = {name for name, count in turns.items() if count == 1 and " " not in name.strip()} - timed
+    doubtful = (
+        {name for name, count in turns.items() if count == 1 and " " not in name.strip()} - timed - stamped
+    )
     _govern_turns(outline, spans, [name_of[name] in doubtful for name in written])
     bare_names = {name: _bare_name(name, ends_in_hour=False) for name in name_of}
     for name, (start, end) in zip(written, spans, strict=True):
