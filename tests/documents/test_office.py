@@ -147,3 +147,12 @@ def test_word_keeps_the_answers_in_a_form_and_the_words_under_a_guide(tmp_path, 
     word.add_paragraph("Answer: ")._p.append(run)
     word.save(tmp_path / "a.docx")
     assert read_document(tmp_path / "a.docx") == f"Answer: {text}"
+
+
+def test_a_deleted_clause_gives_up_its_number(tmp_path):
+    word = docx.Document()
+    clauses = [word.add_paragraph(text, style="List Number") for text in ("Rent", "", "Pets")]
+    clauses[1]._p.pPr.append(docx.oxml.parse_xml(f"<w:rPr {docx.oxml.ns.nsdecls('w')}><w:del /></w:rPr>"))
+    clauses[1]._p.pPr[-1][0].set(docx.oxml.ns.qn("w:id"), "1")
+    word.save(tmp_path / "a.docx")
+    assert read_document(tmp_path / "a.docx") == "1. Rent\n2. Pets"

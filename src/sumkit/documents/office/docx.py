@@ -11,7 +11,16 @@ from sumkit.documents.office.symbols import symbol_table
 
 _TEXT_PART = re.compile(r"(?:^|/)(?:document\d*|footnotes|endnotes)\.xml$")
 _FORMATTING_SIGNS = (b"vanish", b"superscript", b"subscript", b'"Symbol"', b'"Wingdings"')
-_OTHER_SIGNS = (b"oMath", b":sym ", b"noBreakHyphen", b":position ", b"rubyBase", b"checkBox", b"ddList")
+_OTHER_SIGNS = (
+    b"oMath",
+    b":sym ",
+    b"noBreakHyphen",
+    b":position ",
+    b"rubyBase",
+    b"checkBox",
+    b"ddList",
+    b":del ",
+)
 _LOWEST_RAISE, _LONGEST_RAISED_RUN = 6, 3  # half points, and characters
 _OFF = ("0", "false", "off")
 _KEEP_SPACES = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}
@@ -60,6 +69,12 @@ def _rewrite(root: Any, styles: dict[str | None, Formatting], with_styles: bool)
         text = "-" if sign.tag.endswith("Hyphen") else _symbol(sign, word)
         sign.clear()
         sign.tag, sign.text = f"{word}t", text
+    for deletion in list(root.iter(f"{word}del")):  # A deleted clause gives its number to the next.
+        if deletion.getparent().tag == f"{word}rPr":
+            for properties in deletion.iterancestors(f"{word}pPr"):
+                paragraph = properties.getparent()
+                if paragraph.find(f".//{word}t") is None and paragraph.getparent() is not None:
+                    paragraph.getparent().remove(paragraph)
     for base in list(root.iter(f"{word}rubyBase")):  # The words under a guide to their pronunciation.
         for run in islice(base.iterancestors(f"{word}r"), 1):
             run.tag, run[:] = f"{word}smartTag", list(base)

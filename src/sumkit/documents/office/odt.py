@@ -7,7 +7,7 @@ from sumkit.documents.office.styles import Formatting, as_shown, changes_text, i
 
 _STYLE, _TEXT = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("style", "text"))
 _FONT_FAMILY = "{urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0}font-family"
-_NOT_SHOWN = ("{*}annotation", f"{_TEXT}tracked-changes", f"{_TEXT}hidden-text")
+_NOT_SHOWN = ("{*}annotation", f"{_TEXT}tracked-changes", f"{_TEXT}hidden-text", f"{_TEXT}ruby-text")
 
 
 def rewrite_odt(parts: dict[str, bytes]) -> list[str]:

@@ -14,6 +14,7 @@ from sumkit.documents.web.page_breaks import PAGE_BREAK, without_page_breaks
 from sumkit.documents.web.passages import BLOCK_TAGS, HEADING_TAGS
 
 _NOTE_NUMBER = re.compile(r"\s*\d")
+_NO_MARKERS = re.compile(r"list-style(?:-type)?\s*:\s*none")
 _PERMALINKS = {"¶", "#", "§", "🔗"}
 _CSS_NUMBERING = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
 _CSS_NUMBERING |= {"lower-roman": "i", "upper-roman": "I"}
@@ -99,7 +100,7 @@ class _Writer:
         if tag == "pre":
             for line_break in element.iter("br"):
                 line_break.text = "\n"
-            return [markdown.code_block(text_of(element))]
+            return [markdown.code_block(markdown.with_tildes(_preformatted(element, is_struck)))]
         return None
 
     def _superscript(self, element: Any) -> str:
@@ -117,13 +118,14 @@ class _Writer:
         style = next(
             (style for name, style in _CSS_NUMBERING.items() if name in css), element.get("type", "1")
         )
+        is_numbered = element.tag == "ol" and not _NO_MARKERS.search(css)
         step = 1 if element.get("reversed") is None else -1
         number = number_in(element, "start", 1 if step > 0 else len(element))
         items: list[tuple[str, list[str]]] = []
         for child in _list_children(element):
             if child.tag == "li":
                 number = number_in(child, "value", number)
-                marker = markdown.list_marker(number, style) if element.tag == "ol" else "-"
+                marker = markdown.list_marker(number, style) if is_numbered else "-"
                 items.append((marker, self.blocks_in(child, is_struck)))
                 number += step
             elif blocks := self.any_blocks(child, is_struck):
@@ -135,6 +137,15 @@ class _Writer:
     def any_blocks(self, element: Any, is_struck: bool) -> Sequence[str]:
         structure = self._structure(element, is_struck)
         return self.blocks_in(element, is_struck) if structure is None else list(filter(None, structure))
+
+
+def _preformatted(element: Any, is_struck: bool) -> str:
+    """Bills and contracts are published so too, with their deletions struck."""
+    if is_struck or strikes(element):
+        return markdown.struck(text_of(element))
+    return (element.text or "") + "".join(
+        _preformatted(child, False) + (child.tail or "") for child in element
+    )
 
 
 def _list_children(element: Any) -> Iterator[Any]:

@@ -29,6 +29,7 @@ _WEIGHT = re.compile(r"font-weight\s*:\s*(?P<bold>bold|[6-9]00)?")
 _SHOWING = re.compile(r"(?<![\w-])(?:display\s*:\s*+(?!none)|visibility\s*:\s*visible)")
 # What the usual frameworks call hidden text. Their style sheets are seldom saved with a page.
 _HIDDEN_CLASSES = {"sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "d-none", "hidden"}
+_STRUCK_CLASSES = {"line-through", "text-decoration-line-through", "strikethrough"}
 _SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CSS_STEP = re.compile(r"([^{}]*+)([{}]|\Z)")
@@ -154,6 +155,8 @@ def _effects_on(tag: str, classes: str, id: str | None, style: str, sheet: Style
     effects = " ".join(sheet.declared.get(prefix + name, "") for name in names for prefix in ("", tag))
     if not _HIDDEN_CLASSES.isdisjoint(classes.split()):
         effects += " hidden"
+    if not _STRUCK_CLASSES.isdisjoint(classes.split()):
+        effects += " struck"
     if _SHOWING.search(style) or not sheet.shown.isdisjoint(names) or _SHOWN_ON_WIDE_SCREENS.search(classes):
         effects = effects.replace("hidden", "")
     # A rule's "display: block" is too often undone by another to be trusted.
