@@ -75,6 +75,14 @@ def test_the_usual_length_grows_with_the_document():
     assert 65 < short.words < 90 and 215 < long.words < 280
 
 
+def test_a_query_that_the_document_does_not_bear_on_is_reported():
+    summarizer = Summarizer("extractive")
+    assert (
+        "bear on the query" in summarizer.summarize(REPORT, query="quantum chromodynamics of gluons").notes[0]
+    )
+    assert not summarizer.summarize(REPORT, query="why did the bearing fail?").notes
+
+
 def test_pins_are_never_cut_in_silence():
     assert "is over `length=20`" in Summarizer(length=20).summarize(REPORT, keep="bearing").notes[-1]
     with pytest.raises(sumkit.SumkitError, match="`keep` matches take"):

@@ -74,6 +74,7 @@ class Evidence:
             order if query else spread_over_sections(order, ranking.scores, self.is_heading)
         ).tolist()
         self.scores = ranking.scores
+        self.ignores_query = ranking.bearing is not None and not ranking.bearing.any()
         is_general = not (for_model or query) and len(document.parts) == 2
         self.main_point = self._find_main_point() if is_general else None
         if is_general and self.main_point is None:

@@ -17,6 +17,7 @@ from sumkit.summarizing.request import Request
 
 # Evidence that does not fit is shrunk by this factor.
 _SHRINK = 0.8
+_UNRELATED = "Nothing in the document seems to bear on the query, so the summary may not answer it."
 
 
 class NoRoomError(InputError):
@@ -59,9 +60,11 @@ class Settings(NamedTuple):
         leaves_query = self.backend.reads_query and not self.filter.ranker.follows_query
         query = None if leaves_query else request.query
         chooser = self.filter.chooser(self.backend.counter, self.keep, [query])
-        return Evidence(
+        evidence = Evidence(
             request.index.document, chooser, query, verbatim=self.verbatim, for_model=self.backend.reads_gaps
         )
+        request.notes += [_UNRELATED] * evidence.ignores_query
+        return evidence
 
     def selection(self, request: Request, evidence: Evidence, units: list[int]) -> Selection:
         document, counter = evidence.document, self.backend.counter
