@@ -290,6 +290,8 @@ def test_a_document_cannot_close_the_tag_around_it():
         ("See [the guide](https://example.com) **now**.", False, "See the guide now."),
         ("For example, a[1] rose (by 20% in 2010).", False, "For example, a[1] rose (by 20% in 2010)."),
         ("Yeah , um {vocalsound} it 's it 's very very cheap .", True, "It's very very cheap."),
+        ("so i, i think it is in industry", True, "I think it is in industry"),
+        ("Its rocks are well studied (e.g.,).", False, "Its rocks are well studied."),
         ("No , I know that that was not agreed .", True, "No, I know that that was not agreed."),
     ],
 )

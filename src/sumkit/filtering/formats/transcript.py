@@ -45,8 +45,9 @@ _BARE_LABEL = re.compile(
 _BRACKETED_LABEL = re.compile(r"\n[ \t]*+(?P<label>\[(?P<name>[^\W\d_][\w .'’-]{1,30})\])(?=[ \t]+\S)")
 # In a report these recur like speakers, but each labels its own line only.
 _CAPTION = re.compile(
-    r"(?i)[*_]*(?:notes?|sources?|legend|examples?|tip|warning|caution|important"
-    r"|(?:fig\.|figure|table|chart|exhibit|appendix|box|example|step)\s[\w.-]{1,6})"
+    r"(?i)[*_]*(?:notes?|sources?|legend|examples?|tip|warning|caution|important|reasons?|conditions?"
+    r"|conclusions?|results?|methods?|background|summary|objectives?|purpose|(?-i:The\s[a-z].*)"
+    r"|(?:fig\.|figure|table|chart|exhibit|appendix|box|example|step|passage)\s[\w.-]{1,6})"
 )
 _MOST_LINES_A_QUESTION = 40
 _SOME_LINES, _MANY_LINES, _NEARLY_ALL = 0.1, 0.25, 0.8  # shares

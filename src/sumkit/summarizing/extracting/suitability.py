@@ -42,7 +42,10 @@ _BROKEN_OFF, _FALSE_START = (
 )
 _ENDS_AN_ARGUMENT = re.compile(r"(?i)\b(?:follows|reasons?|therefore|accordingly|thus|also|too|agree)\b")
 _FEWEST_OPENING_WORDS = 15
-_CUES = ((_POINTS_TO_A_PLACE, 0.2), (_POINTS_BACK, 0.6))
+# A party's argument has a ruling's words, and is not the ruling.
+_ARGUES = re.compile(r"\b(?:submit(?:s|ted)|contend(?:s|ed))\b")
+_ONLY_POINTS = re.compile(r"(?i)^(?:\S+\s){1,6}(?:that|this|it)[.!]$")  # "Let's go with that."
+_CUES = ((_POINTS_TO_A_PLACE, 0.2), (_POINTS_BACK, 0.6), (_ARGUES, 0.2), (_ONLY_POINTS, 0.1))
 
 
 def suitability(document: Document, sentences: list[str], is_speech: Bools, is_item: Bools) -> Floats:

@@ -18,7 +18,7 @@ _CITATION = re.compile(
 )
 # Corpora that were split into tokens have a blank before each mark and clitic.
 _DETACHED = re.compile(r" (?=[,.](?: |$)|['’](?:s|re|ve|ll|d|m)\b|n't\b)")
-_LEFT_BY_CITATIONS = re.compile(r"^\[\d{1,3}\] (?=[A-Z])|,+(?=\.$)")
+_LEFT_BY_CITATIONS = re.compile(r"^\[\d{1,3}\] (?=[A-Z])|,+(?=\.$)| \((?:e\.g\.|see)?[,; ]*\)")
 # These only tie a sentence to the one before, so the sentence is as true without them. "For example" and
 # "Instead" are not among them.
 CONNECTIVE = re.compile(
@@ -40,7 +40,10 @@ _NOISE = re.compile(
     r"(?i)(?:\{[a-z]+\}|\[(?:inaudible|crosstalk|laugh\w*|music|applause|pause)\]"
     r"|(?<![\w-])(?:u+m+|u+h+|erm|mm+(?:-hmm)?|hmm+)(?![\w-])|, (?:you know|i mean|like) ?(?=,)) ?,? ?"
 )
-_STUTTER = re.compile(r"(?i)(?<![\w'’-])(?!(?:that|had|very|no) )((?:[^\W\d_][\w'’]* ){1,4}?)(?:, )?(?=\1)")
+_STUTTER = re.compile(
+    r"(?i)(?<![\w'’-])(?!(?:that|had|very|no)\b)"
+    r"((?:[^\W\d_][\w'’]* ){0,3}?[^\W\d_][\w'’]*),? (?=\1(?![\w'’-]))"
+)
 _WARM_UP = re.compile(
     r"(?i)(?:(?:so|and|but|yeah|okay|ok|oh|alright|anyway|i mean|(?:well|right|you know)(?= ?,))\b ?,? )+"
 )
