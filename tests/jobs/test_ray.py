@@ -117,19 +117,25 @@ def test_a_rows_fault_is_one_message_and_ends_the_job(connected, rows):
 
 
 def test_no_worker_goes_on_after_a_failure(connected, rows, tmp_path):
+    class WrongKeyError(Exception):
+        status_code = 401  # This ends the job, where most errors cost only their row.
+
     def model(text):
         """The first batch fails once another worker is busy. That one keeps writing to a file."""
         while text != "Fail here.":
+            assert time.time() < deadline
             with (tmp_path / "busy").open("a") as file:
                 file.write(".")
             time.sleep(0.01)
         while not (tmp_path / "busy").exists():
             time.sleep(0.01)
-        raise RuntimeError
+        raise WrongKeyError
 
-    with pytest.raises(sumkit.SumkitError, match="RuntimeError"):
+    deadline = time.time() + 120
+    with pytest.raises(sumkit.SumkitError, match="WrongKeyError"):
         failing = [rows[0] | {"id": "first", "document": "Fail here."}, *rows]
         sumkit.summarize_dataset(failing, model=model, raw=True, ray=connected)
+    assert time.time() < deadline
     written = (tmp_path / "busy").read_text()
     time.sleep(0.5)
     assert (tmp_path / "busy").read_text() == written
@@ -150,8 +156,8 @@ def test_a_job_that_uses_no_gpu_gets_every_cpu(connected, rows, tmp_path):
 
 
 def test_an_error_in_the_users_function_is_named(connected, rows):
-    with pytest.raises(sumkit.SumkitError, match="ZeroDivisionError"):
-        sumkit.summarize_dataset(rows, model=lambda text: str(1 / 0), limit=2, ray=connected)
+    outcome = sumkit.summarize_dataset(rows, model=lambda text: str(1 / 0), limit=2, ray=connected)
+    assert ["ZeroDivisionError" in failure for failure in outcome.failed] == [True, True]
 
 
 def test_a_wrong_token_is_named(address, run):
