@@ -77,7 +77,7 @@ def test_a_newer_format_is_refused(tmp_path):
 )
 def test_placeholder_summaries_are_refused(tmp_path, summary, message):
     pairs = [
-        {"document": own, "summary": summary.format(row)} for row, own in enumerate(samples.sentences(60))
+        {"document": text, "summary": summary.format(row)} for row, text in enumerate(samples.sentences(60))
     ]
     with pytest.raises(sumkit.SumkitError, match=message):
         sumkit.train_filter(pairs, tmp_path / "mine", tokenizer="words")
