@@ -155,7 +155,7 @@ def structure():
 
 
 def extracts():
-    """Extractive summaries of wikihow/test. Their length and settings were chosen on the validation split."""
+    """Extractive summaries of wikihow/test."""
     test = corpus("wikihow/test")
     with tempfile.TemporaryDirectory() as folder:
         sumkit.train_filter(corpus_path("wikihow/train"), folder, holdout=0)
