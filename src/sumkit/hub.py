@@ -15,6 +15,8 @@ SENTENCEPIECE_FILES = ("spiece.model", "sentencepiece.bpe.model", "spm.model", "
 VOCABULARY_FILES = ("vocab.json", "merges.txt", "vocab.txt", *SENTENCEPIECE_FILES)
 # The hub answers a private model and a misspelt one alike.
 _REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
+# People set a huge time-out to mean none, and the hub's HTTP client overflows on one of 25 days.
+LONGEST_TIMEOUT = 24 * 60 * 60
 
 
 class DownloadError(ModelError):
@@ -37,8 +39,9 @@ def find_file(model: str, filename: str) -> Path | None:
         return folder / filename if (folder / filename).is_file() else None
 
     import huggingface_hub
-    from huggingface_hub import errors
+    from huggingface_hub import constants, errors
 
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_TIMEOUT)
     name, revision = split_revision(model)
     try:
         cached = huggingface_hub.try_to_load_from_cache(name, filename, revision=revision)

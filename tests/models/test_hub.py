@@ -99,6 +99,11 @@ def test_bertscore_knows_a_pinned_models_layer():
     assert resolve("roberta-large@v1", None, True)[:2] == ("FacebookAI/roberta-large@v1", 17)
 
 
+def test_a_time_out_of_years_still_downloads(hub, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 10**9)
+    assert Checkpoint("team/model").weights
+
+
 def test_safetensors_are_preferred(hub, tiny, tmp_path):
     both = hub.revisions["main"] = shutil.copytree(tiny("bart"), tmp_path / "both")
     (both / "pytorch_model.bin").write_bytes(b"unread")
