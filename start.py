@@ -1,4 +1,4 @@
-"""Sets up .venv on first use, then runs sumkit or its tests. Needs only Python 3.11 or later.
+"""Sets up .venv on first use, then runs sumkit or its tests. Needs only Python 3.14 or later.
 
 python3 start.py summarize examples/harbour-report.md    any sumkit command
 python3 start.py test                                    the tests; further arguments go to pytest
@@ -18,6 +18,8 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 CONSTRAINTS = ROOT / "constraints.txt"
 TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
+# A file's tests share servers and models, so they stay in one process.
+IN_PARALLEL = ("--numprocesses=logical", "--maxprocesses=4", "--dist=loadfile")
 
 
 def pip_install(*arguments: object, silent: bool = False) -> bool:
@@ -38,11 +40,19 @@ def install_cpu_torch() -> None:
     """On Linux, plain `torch` brings gigabytes of CUDA libraries, which only an NVIDIA GPU can use."""
     if sys.platform != "linux" or shutil.which("nvidia-smi"):
         return
-    pins = re.findall(r"^(torch==[\d.]+)(.*)", CONSTRAINTS.read_text(), re.MULTILINE)
-    build = ["--no-deps", *(f"{pin}+cpu{marker}" for pin, marker in pins)]  # pip picks this Python's.
+    (pin,) = re.findall(r"^torch==.+", CONSTRAINTS.read_text(), re.MULTILINE)
+    build = ["--no-deps", f"{pin}+cpu"]
     # The indexes that pip is set up with come first: they may be a mirror, or all that can be reached.
     if not (pip_install(*build, silent=True) or pip_install(*build, "-i", TORCH_CPU_INDEX)):
         print("PyTorch's CPU build is out of reach, so the larger CUDA build is used.", file=sys.stderr)
+
+
+def is_usable() -> bool:
+    """Whether the environment has pip, and the same release of Python as this script."""
+    if not PYTHON.exists():
+        return False
+    pip = subprocess.run([PYTHON, "-m", "pip", "-V"], capture_output=True, text=True)
+    return f"(python {sys.version_info.major}.{sys.version_info.minor})" in pip.stdout
 
 
 def set_up(extras: str) -> None:
@@ -51,8 +61,8 @@ def set_up(extras: str) -> None:
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print(f"Installing sumkit[{extras}] in {ENVIRONMENT}. This takes a few minutes, once.", file=sys.stderr)
-    if not PYTHON.exists() or subprocess.run([PYTHON, "-m", "pip", "-V"], capture_output=True).returncode:
-        venv.create(ENVIRONMENT, with_pip=True)
+    if not is_usable():
+        venv.create(ENVIRONMENT, clear=True, with_pip=True)
     install_cpu_torch()
     if not pip_install("--constraint", CONSTRAINTS, "--editable", f"{ROOT}[{extras}]"):
         sys.exit("The installation failed; pip's message is above.")
@@ -60,12 +70,12 @@ def set_up(extras: str) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("sumkit needs Python 3.11 or later.")
+    if sys.version_info < (3, 14):  # noqa: UP036
+        sys.exit("sumkit needs Python 3.14 or later.")
     if arguments[:1] == ["test"]:
         ray = ",ray" if sys.version_info < (3, 15) else ""  # Ray has no build for 3.15.
         set_up(f"models,documents,llm,hub{ray},langchain,llamaindex,mcp,dev")
-        return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        return subprocess.call([str(PYTHON), "-m", "pytest", *IN_PARALLEL, *arguments[1:]], cwd=ROOT)
     set_up("models,documents,llm,mcp")
     return subprocess.call([str(PYTHON), "-m", "sumkit", *arguments])
 

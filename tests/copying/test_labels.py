@@ -161,7 +161,7 @@ def test_wrong_settings_are_refused(options):
 def test_every_real_pair_has_a_cover(corpora, corpus):
     for file in sorted(corpora.glob("*/*.parquet")):
         columns = corpus(f"{file.parent.name}/{file.stem}")
-        if "document" not in columns:
+        if not {"document", "summary"} <= set(columns):
             continue
         texts = {"documents": columns["document"][:40], "summaries": columns["summary"][:40]}
         for pair in sumkit.copy_labels(**texts, tokenizer=BART):

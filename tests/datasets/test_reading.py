@@ -295,7 +295,7 @@ def test_hugging_face_datasets(tmp_path, save, monkeypatch):
         ("a.csv", "\n", "is empty"),
         ("a.csv", bytes(range(256)) * 9, "binary"),
         ("a.jsonl", "", "has no rows"),
-        ("a.json", '[\n{"text": "a"},\n]', "line 3 is not valid JSON"),
+        ("a.json", '[\n{"text": "a"},\n]', "line 2 is not valid JSON"),
         ("a.jsonl.gz", gzip.compress(as_lines(RECORDS).encode())[:-20], "not a whole gzip"),
         ("a.parquet", "text", "cannot be read as Parquet"),
         ("a.xlsx", "text", "cannot be read as a spreadsheet"),

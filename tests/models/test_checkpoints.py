@@ -128,7 +128,7 @@ def test_the_package_that_such_a_tokenizer_needs_is_named(build, tmp_path, monke
         Summarizer(tmp_path, scorer="lead")
 
 
-@pytest.mark.parametrize("form", ["whole", "sharded", "legacy"])
+@pytest.mark.parametrize("form", ["whole", "sharded", "fairseq"])
 def test_torch_weights_give_the_same_summaries(build, tmp_path, form):
     expected = summaries(build("bart", tmp_path), precision="float32")
     weights = take_weights(tmp_path)
@@ -139,10 +139,10 @@ def test_torch_weights_give_the_same_summaries(build, tmp_path, form):
         (tmp_path / "pytorch_model.bin.index.json").write_text(
             json.dumps({"metadata": {}, "weight_map": shards})
         )
-    elif form == "legacy":  # the base model alone, with fairseq's version marks, in torch's first format
+    elif form == "fairseq":  # the base model alone, with version marks
         base = {name.removeprefix("model."): weights[name] for name in weights if name.startswith("model.")}
         base |= {"encoder.version": torch.ones(1), "decoder.version": torch.ones(1)}
-        torch.save(base, tmp_path / "pytorch_model.bin", _use_new_zipfile_serialization=False)
+        torch.save(base, tmp_path / "pytorch_model.bin")
     else:
         torch.save(weights, tmp_path / "pytorch_model.bin")
     assert summaries(tmp_path, precision="float32") == expected

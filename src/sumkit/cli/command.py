@@ -1,5 +1,6 @@
 """A command from its declared options: parsing, grouped help, and messages that name flags."""
 
+import inspect
 import json
 import logging
 import re
@@ -40,7 +41,7 @@ def command(
     def build(function: Callable[[Settings, Any], None]) -> click.Command:
         by_name = {declared.name: declared for declared in declarations(library) if not declared.python_only}
         # The options that the class itself adds are the common ones, so they come before those it inherits.
-        added = [by_name[name] for name in vars(library).get("__annotations__", ()) if name in by_name]
+        added = [by_name[name] for name in inspect.get_annotations(library) if name in by_name]
         ordered = [*added, *by_name.values(), *declarations(printing)]
         declared = {declaration.name: declaration for declaration in ordered}
 
