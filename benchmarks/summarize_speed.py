@@ -1,8 +1,10 @@
-"""Summarizing long papers beside transformers' `generate`, and what int8 does to ROUGE.
+"""Summarizing news beside bare CTranslate2, papers beside transformers' `generate`, and int8's ROUGE.
 
+    python benchmarks/summarize_speed.py news [--documents 1 24 200] [--split test]
     python benchmarks/summarize_speed.py speed [--documents 1 8]
     python benchmarks/summarize_speed.py int8 [--documents 40]
 
+CTranslate2 gets the same stories and the model's own decoding, in int8, in sorted batches of 6 on two workers.
 `generate` gets the same model and decoding settings, in float32, on the first 1,024 tokens.
 sumkit gets whole documents, and its time includes filtering. Both have loaded and run once before.
 """
@@ -10,12 +12,69 @@ sumkit gets whole documents, and its time includes filtering. Both have loaded a
 import argparse
 
 import numpy as np
-from harness import corpus, print_table, seconds
+from harness import corpus, print_table, seconds, with_interval
 
 import sumkit
 from sumkit.measures.significance import bootstrap_interval
+from sumkit.models.checkpoint import Checkpoint
+from sumkit.models.conversion import converted
 
 MODEL = "facebook/bart-large-cnn"
+
+
+def bare_ctranslate2(workers):
+    import ctranslate2
+
+    checkpoint = Checkpoint(MODEL)
+    subwords, folder = checkpoint.subwords, converted(checkpoint, "int8", "ctranslate2")
+    model = ctranslate2.Translator(str(folder), inter_threads=workers, intra_threads=2 // workers)
+    decoding = {"beam_size": 4, "length_penalty": 2, "no_repeat_ngram_size": 3}
+    decoding |= {"min_decoding_length": 55, "max_decoding_length": 140}
+
+    def summarize(texts):
+        tokens = [list(map(str, subwords.framed(subwords.plain(text)))) for text in texts]
+        results = model.translate_batch(tokens, [["0"]] * len(texts), max_batch_size=6, **decoding)
+        return [subwords.text(list(map(int, result.hypotheses[0]))) for result in results]
+
+    return summarize
+
+
+def news(counts, split):
+    columns = corpus(f"cnndm/{split}")
+    pairs = zip(columns["document"], columns["summary"], strict=True)
+    pairs = [pair for pair in pairs if 300 <= len(pair[0].split()) <= 600]
+    warm_up = [text[:300] for text, _ in pairs[-2:]]
+    summarizer = sumkit.Summarizer(device="cpu", threads=2)
+
+    def ours(texts):
+        return [summary.text for summary in summarizer.summarize_many(texts)]
+
+    def measure(summarize, count):
+        # One story is too noisy a sample, so four are timed, each in a call of its own.
+        documents, references = map(list, zip(*pairs[: count if count > 1 else 4], strict=True))
+        calls = [documents] if count > 1 else [[text] for text in documents]
+        summarize(warm_up[:count])
+        texts = []
+        taken = seconds(lambda: texts.extend(text for call in calls for text in summarize(call)))
+        scores = sumkit.rouge(predictions=texts, references=references)
+        return taken / len(documents), 100 * scores.columns["rouge1"]
+
+    def row(count):
+        peer_time, peer_rouge = measure(bare_ctranslate2(min(count, 2)), count)
+        our_time, our_rouge = measure(ours, count)
+        rouge = float(our_rouge.mean()), float(peer_rouge.mean()), with_interval(our_rouge - peer_rouge)
+        return count, our_time, peer_time, peer_time / our_time, *rouge
+
+    header = [
+        "stories a call",
+        "sumkit, s each",
+        "CTranslate2",
+        "ratio",
+        "ROUGE-1",
+        "its ROUGE-1",
+        "difference",
+    ]
+    print_table(header, map(row, counts))
 
 
 def speed(counts, peer_batch):
@@ -59,7 +118,7 @@ def speed(counts, peer_batch):
 
 
 def int8(count):
-    """Both precisions run on CTranslate2 and read the same selections, so precision alone differs."""
+    """Both precisions run on one engine and read the same selections, so precision alone differs."""
     papers = corpus("scisummnet/train")
     documents, references = papers["document"][:count], papers["summary"][:count]
     outputs = [
@@ -84,11 +143,14 @@ def int8(count):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("part", choices=["speed", "int8"])
+    parser.add_argument("part", choices=["news", "speed", "int8"])
+    parser.add_argument("--split", default="test", help="of the news")
     parser.add_argument("--documents", type=int, nargs="+")
     parser.add_argument("--peer-batch", type=int, default=1, help="on a CPU, more made generate slower")
     arguments = parser.parse_args()
-    if arguments.part == "speed":
+    if arguments.part == "news":
+        news(arguments.documents or [1, 24], arguments.split)
+    elif arguments.part == "speed":
         speed(arguments.documents or [1, 8], arguments.peer_batch)
     else:
         int8(max(arguments.documents or [40]))

@@ -47,6 +47,11 @@ class Decoding:
         return text
 
 
+def banned_sequences(settings: dict[str, Any]) -> list[list[int]]:
+    """The runs of tokens that a checkpoint's settings forbid."""
+    return [*settings.get("bad_words_ids", []), *([token] for token in settings.get("suppress_tokens", []))]
+
+
 @dataclass(frozen=True)
 class Lengths:
     """The lengths that the user asked for. None leaves the choice to the model."""
