@@ -16,8 +16,6 @@ from sumkit.summarizing.options import DEFAULT_MODEL, EXTRACTIVE, SummarizerOpti
 _GENERATING = {*DecodingOptions().values(), "prompt", "engine"}
 _NEURAL = {*_GENERATING, "precision", "sentences"}
 _SENT_TO_A_SERVICE = {"prompt", "max_new_tokens", "temperature", "top_p"}
-# Its own four beams take a quarter longer, and score no higher.
-_DEFAULT_MODEL_BEAMS = 2
 
 
 class Opened(NamedTuple):
@@ -51,8 +49,6 @@ def open_backend(options: SummarizerOptions) -> Opened:
         runtime = options.only(Runtime)
         return Opened(BertSumBackend(checkpoint, runtime, options.sentences, options.language), options)
     _refuse(options, {"sentences"})
-    if options.model is None and options.num_beams is None and not options.raw:
-        options = options.only(SummarizerOptions, num_beams=_DEFAULT_MODEL_BEAMS)
     return Opened(ModelBackend(checkpoint, options), options)
 
 
