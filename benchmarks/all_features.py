@@ -137,7 +137,7 @@ def by_command(feature, path):
     with tempfile.TemporaryDirectory() as folder:
         words = feature.arguments.split()
         wall, memory = command(
-            *(path if own == "DATA" else own.replace("OUT", f"{folder}/o") for own in words)
+            *(path if word == "DATA" else word.replace("OUT", f"{folder}/o") for word in words)
         )
     return wall, round(memory)
 
@@ -214,7 +214,7 @@ def limits(folder):
 
 
 if __name__ == "__main__":
-    parts = {own.__name__: own for own in (sizes, models, unusual, limits)}
+    parts = {part.__name__: part for part in (sizes, models, unusual, limits)}
     with tempfile.TemporaryDirectory() as scratch:
         for part in sys.argv[1:] or parts:
             parts[part](Path(scratch))

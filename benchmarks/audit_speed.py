@@ -31,7 +31,9 @@ def write_copies(path, splits, copies, characters):
         for copy in range(copies):
             swapped = "".join(random.Random(copy).sample(CONSONANTS, len(CONSONANTS)))
             table = bytes.maketrans(CONSONANTS.encode(), swapped.encode())
-            columns = [[text.encode().translate(table) for text in own] for own in (documents, summaries)]
+            columns = [
+                [text.encode().translate(table) for text in column] for column in (documents, summaries)
+            ]
             writer.write_table(
                 pa.table([[f"{copy}-{i}" for i in range(len(documents))], *columns], schema=schema)
             )

@@ -27,7 +27,7 @@ from rouge_score_rs import RougeScorer
 kinds = ["rouge1", "rouge2", "rougeL", "rougeLsum"]
 rows = pq.ParquetFile(sys.argv[1]).read(["summary", "a"]).to_pydict()
 scores = RougeScorer(kinds, use_stemmer=True).score_batch(rows["summary"], rows["a"])
-print(json.dumps({kind: sum(own[kind].fmeasure for own in scores) / len(scores) for kind in kinds}))
+print(json.dumps({kind: sum(score[kind].fmeasure for score in scores) / len(scores) for kind in kinds}))
 """
 
 
@@ -56,7 +56,9 @@ def results(folder: Path):
             continue
         data = corpus(name)
         for column, count in (("a", sentences), ("b", sentences - 1)):
-            data[column] = [own.text for own in sumkit.lead(documents=data["document"], sentences=count)]
+            data[column] = [
+                extract.text for extract in sumkit.lead(documents=data["document"], sentences=count)
+            ]
         sumkit.evaluate(data, ["a", "b"], limit=10)  # Compiles the kernels, if this is the first run.
         for rows in sizes:
             yield measure(name, pa.table(data), rows, folder)

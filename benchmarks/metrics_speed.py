@@ -36,7 +36,7 @@ def lead_pairs(*names):
             predictions.append(document[: len(summary)])
             references.append(summary)
     return [
-        [own.text for own in sumkit.lead(documents=texts, sentences=999)]
+        [extract.text for extract in sumkit.lead(documents=texts, sentences=999)]
         for texts in (predictions, references)
     ]
 
@@ -126,9 +126,9 @@ def exact():
 
 if __name__ == "__main__":
     chosen = sys.argv[1:] or ["rouge", "extractivity", "continuity", "extremes"]
-    races = [own for own in (rouge, extractivity, continuity) if own.__name__ in chosen]
+    races = [part for part in (rouge, extractivity, continuity) if part.__name__ in chosen]
     if races:
-        print_table(HEADER, (row for own in races for row in own()))
-    for own in (extremes, exact):
-        if own.__name__ in chosen:
-            own()
+        print_table(HEADER, (row for part in races for row in part()))
+    for part in (extremes, exact):
+        if part.__name__ in chosen:
+            part()

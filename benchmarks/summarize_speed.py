@@ -4,7 +4,7 @@
     python benchmarks/summarize_speed.py speed [--documents 1 8]
     python benchmarks/summarize_speed.py int8 [--documents 40]
 
-CTranslate2 gets the same stories and the model's own decoding, in int8, in sorted batches of 6 on two workers.
+CTranslate2 gets the same stories and the model's own decoding, in int8, in batches of 6 on two workers.
 `generate` gets the same model and decoding settings, in float32, on the first 1,024 tokens.
 sumkit gets whole documents, and its time includes filtering. Both have loaded and run once before.
 """

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -17,21 +17,20 @@ Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _fingerprints: dict[str, int] = {}
 
 
-def kernel(function: _Function, **flags: Any) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function, **flags: Any) -> Function:
     """Compile on first use, cache on disk and release the GIL, so that threads run side by side."""
     # Numba notices only changes to a kernel's own file, but it compiles in the kernels and constants of
     # other files. Its cache goes by name, so a name that changes with them keeps an upgrade from going stale.
     if function.__module__ not in _fingerprints:
         _fingerprints[function.__module__] = _fingerprint(function.__globals__)
     function.__qualname__ += f"_{_fingerprints[function.__module__]:08x}"
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy", **flags)(function))
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **flags)(function))
 
 
-def reassociating_kernel(function: _Function) -> _Function:
+def reassociating_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that may add floats in any order, so that its sums run on vectors."""
     return kernel(function, fastmath={"reassoc", "contract"})
 

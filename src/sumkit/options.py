@@ -20,15 +20,12 @@ from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import update_wrapper
 from numbers import Integral, Real
 from types import NoneType, UnionType
-from typing import Any, ParamSpec, TypeVar, Union, cast, dataclass_transform, get_args, get_origin
+from typing import Any, Union, cast, dataclass_transform, get_args, get_origin
 
 from sumkit.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
-_Keywords = ParamSpec("_Keywords")
-_Result = TypeVar("_Result")
-_Options = TypeVar("_Options", bound="Options")
 _DOCSTRING_WIDTH = 100
 
 
@@ -142,16 +139,16 @@ class Options:
             if value is not None and not (isinstance(value, str | Real | tuple) and value == defaults[name])
         }
 
-    def only(self, kind: type[_Options], **changes: Any) -> _Options:
+    def only[Kind: Options](self, kind: type[Kind], **changes: Any) -> Kind:
         """A `kind` with these settings, such as the small, picklable part that a job needs."""
         return kind(**self.values(kind) | changes)
 
 
 @dataclass_transform(kw_only_default=True, frozen_default=True, field_specifiers=(option,))
-def options(group: str = "Options") -> Callable[[type[_Options]], type[_Options]]:
+def options[Kind: Options](group: str = "Options") -> Callable[[type[Kind]], type[Kind]]:
     """Make a frozen dataclass of `option` fields, which --help lists under `group`."""
 
-    def declare(kind: type[_Options]) -> type[_Options]:
+    def declare(kind: type[Kind]) -> type[Kind]:
         kind = dataclass(frozen=True, eq=False)(kind)
         del kind.__init__.__annotations__["return"]  # help() would say that a function returns None.
         for declared in fields(cast(Any, kind)):
@@ -171,13 +168,13 @@ def declarations(kind: type[Options]) -> list[Declaration]:
     return [declared.metadata["option"] for declared in fields(cast(Any, kind))]
 
 
-def takes(
-    kind: Callable[_Keywords, _Options],
-) -> Callable[[Callable[[_Options], _Result]], Callable[_Keywords, _Result]]:
+def takes[**Keywords, Result, Kind: Options](
+    kind: Callable[Keywords, Kind],
+) -> Callable[[Callable[[Kind], Result]], Callable[Keywords, Result]]:
     """Turn a function of one `kind` of options into a function of its keywords."""
 
-    def decorate(function: Callable[[_Options], _Result]) -> Callable[_Keywords, _Result]:
-        def call(*arguments: _Keywords.args, **keywords: _Keywords.kwargs) -> _Result:
+    def decorate(function: Callable[[Kind], Result]) -> Callable[Keywords, Result]:
+        def call(*arguments: Keywords.args, **keywords: Keywords.kwargs) -> Result:
             return function(kind(*arguments, **keywords))
 
         update_wrapper(call, kind, assigned=(), updated=())  # The arguments are those of `kind`.
@@ -188,7 +185,7 @@ def takes(
     return decorate
 
 
-def documented(kind: type[_Options]) -> type[_Options]:
+def documented[Kind: Options](kind: type[Kind]) -> type[Kind]:
     """Add each option's help to the docstring of a public class that inherits its options."""
     kind.__doc__ = _docstring(kind, kind)
     return kind

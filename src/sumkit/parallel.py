@@ -5,14 +5,11 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 
 from sumkit.errors import InputError
 
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 _AHEAD, _AHEAD_WHILE_WAITING = 2, 32  # items for each thread
 
 
@@ -25,12 +22,12 @@ def worker_count(workers: int | None) -> int:
     return workers
 
 
-def map_in_order(
-    function: Callable[[_Item], _Result],
-    items: Iterable[_Item],
+def map_in_order[Item, Result](
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
     workers: int | None = None,
     waits: bool = False,
-) -> Generator[_Result, None, None]:
+) -> Generator[Result]:
     """Like `map`, on threads, reading only a few items ahead.
 
     waits: the function waits for something remote. It reads far ahead, so that one slow item does not idle
@@ -41,7 +38,7 @@ def map_in_order(
         yield from map(function, items)
         return
     pool, ahead = ThreadPoolExecutor(workers), workers * (_AHEAD_WHILE_WAITING if waits else _AHEAD)
-    pending: deque[Future[_Result]] = deque()
+    pending: deque[Future[Result]] = deque()
     try:
         for item in items:
             pending.append(pool.submit(function, item))
@@ -53,12 +50,12 @@ def map_in_order(
         pool.shutdown(wait=not waits, cancel_futures=True)
 
 
-def map_batches(
-    function: Callable[[slice], _Result],
+def map_batches[Result](
+    function: Callable[[slice], Result],
     sizes: Sequence[int],
     workers: int | None = None,
     batch_size: int = 400_000,
-) -> list[_Result]:
+) -> list[Result]:
     """Cut rows into slices whose `sizes` (characters, say) add up to about `batch_size`, and map."""
     workers = worker_count(workers)
     if sum(sizes) <= batch_size:

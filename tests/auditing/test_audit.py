@@ -52,7 +52,7 @@ def test_near_duplicates_are_told_from_related_texts(words, changed, low, high):
         original = [f"w{rng.randrange(9999)}" for _ in range(words)]
         places = set(rng.sample(range(words), round(changed * words)))
         edited = ["other" if i in places else word for i, word in enumerate(original)]
-        rows += [{"document": " ".join(own), "summary": "x"} for own in (original, edited)]
+        rows += [{"document": " ".join(words), "summary": "x"} for words in (original, edited)]
     assert low <= audit(rows).faults["near_duplicate"] / 200 <= high
     assert audit(rows, similarity=1).faults["near_duplicate"] == 0
 

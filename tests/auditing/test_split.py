@@ -18,8 +18,8 @@ def read(result):
 
 def assert_is_partition(parts, rows):
     positions = [[rows.index(row) for row in part] for part in parts.values()]
-    assert all(own == sorted(own) for own in positions)
-    assert sorted(position for own in positions for position in own) == list(range(len(rows)))
+    assert all(part == sorted(part) for part in positions)
+    assert sorted(position for part in positions for position in part) == list(range(len(rows)))
 
 
 def test_thirds_by_coverage(pairs, tmp_path):
@@ -39,7 +39,7 @@ def test_thirds_by_coverage(pairs, tmp_path):
 def test_ratios_are_exact_and_seeded(pairs, tmp_path):
     rows = [{"text": row["document"]} for row in pairs(100)]
     first, again, other = (read(sumkit.split(rows, tmp_path, ratios=(80, 10, 10), seed=n)) for n in (0, 0, 1))
-    assert {name: len(own) for name, own in first.items()} == {"train": 80, "validation": 10, "test": 10}
+    assert {name: len(part) for name, part in first.items()} == {"train": 80, "validation": 10, "test": 10}
     assert first == again != other
     assert_is_partition(first, rows)
 
@@ -51,7 +51,7 @@ def test_duplicates_and_groups_stay_on_one_side(pairs, tmp_path, seed):
     rows = originals + edited + [originals[0] | {"author": "author 1"}]
     parts = read(sumkit.split(rows, tmp_path, ratios="50,25,25", group_by="author", seed=seed))
     assert_is_partition(parts, rows)
-    assert sum(len({row["author"] for row in own} - {None}) for own in parts.values()) == 20
+    assert sum(len({row["author"] for row in part} - {None}) for part in parts.values()) == 20
     assert sumkit.audit(tmp_path, tokenizer="words").faults["leak"] == 0
 
 

@@ -281,7 +281,9 @@ def test_equal_systems_rarely_get_any_star_and_a_real_gain_shows_among_many():
         }
 
     tables = [comparison.compare(systems(4), "0", seed=0) for _ in range(100)]
-    assert np.mean([any(d.significant for own in t.values() for d in own.values()) for t in tables]) <= 0.1
+    assert (
+        np.mean([any(d.significant for system in t.values() for d in system.values()) for t in tables]) <= 0.1
+    )
     many = systems(300)
     many["7"]["rouge1"] += 1
     assert comparison.compare(many, "0", seed=0)["7"]["rouge1"].significant
@@ -366,4 +368,4 @@ def test_real_outputs_with_eleven_references_equal_rouge_score(corpus):
     scorer = RougeScorer(["rouge2", "rougeLsum"], use_stemmer=True)
     theirs = list(map(scorer.score_multi, data["references"], data["M22"]))
     for kind in ("rouge2", "rougeLsum"):
-        assert result.mean["M22"][kind] == pytest.approx(np.mean([own[kind].fmeasure for own in theirs]))
+        assert result.mean["M22"][kind] == pytest.approx(np.mean([score[kind].fmeasure for score in theirs]))

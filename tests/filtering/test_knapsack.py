@@ -14,7 +14,7 @@ from sumkit.filtering.silver import silver_labels
 
 def best_total(values, weights, capacity):
     subsets = map(np.array, itertools.product([0, 1], repeat=len(values)))
-    return max(values @ own for own in subsets if weights @ own <= capacity)
+    return max(values @ subset for subset in subsets if weights @ subset <= capacity)
 
 
 def sentences(seed, count):
@@ -46,7 +46,7 @@ def test_a_filter_keeps_the_most_valuable_set():
     for seed in range(15):
         parts, values = sentences(seed, 9), np.random.default_rng(seed).random(9)
         chooser = sumkit.Filter(Given(values), selector="knapsack", gap=None)
-        kept = [own.kept for own in chooser.select(" ".join(parts), budget=20, tokenizer="words").sentences]
+        kept = [unit.kept for unit in chooser.select(" ".join(parts), budget=20, tokenizer="words").sentences]
         weights = np.array([len(part.split()) for part in parts])
         assert values @ kept == pytest.approx(best_total(values, weights, 20))
 
@@ -54,7 +54,10 @@ def test_a_filter_keeps_the_most_valuable_set():
 @pytest.mark.parametrize("scorer", ["coverage", "lead", "head-tail", "random", "random-half"])
 def test_the_joined_text_is_within_the_budget_with_any_scorer(scorer):
     for seed, budget in enumerate([9, 30, 77, 200]):
-        turns = (f"{'Ann' if index % 2 else 'Bo'}: {own}" for index, own in enumerate(sentences(seed, 60)))
+        turns = (
+            f"{'Ann' if index % 2 else 'Bo'}: {sentence}"
+            for index, sentence in enumerate(sentences(seed, 60))
+        )
         kept = sumkit.Filter(scorer, selector="knapsack").select("\n".join(turns), budget=budget)
         assert budget / 3 < sumkit.Filter().select(kept.text, budget=10**6).tokens <= budget
         assert all(line.startswith(("Ann:", "Bo:")) for line in kept.text.splitlines())
@@ -67,7 +70,7 @@ def test_filtration_stays_under_the_limit_as_in_the_paper():
 
 def test_the_random_baseline_drops_half_of_a_text_that_fits():
     kept = sumkit.Filter("random-half").select(" ".join(sentences(0, 400)), budget=10**6, tokenizer="words")
-    assert 160 < sum(own.kept for own in kept.sentences) < 240
+    assert 160 < sum(unit.kept for unit in kept.sentences) < 240
 
 
 def test_a_table_that_would_be_too_large_is_refused():
@@ -78,8 +81,8 @@ def test_a_table_that_would_be_too_large_is_refused():
 @pytest.mark.parametrize(("measure", "share"), [("f1", 0.5), ("precision", 0.3), ("recall", 0.5)])
 def test_silver_labels_agree_with_googles_rouge(measure, share):
     parts, summary = sentences(1, 21), "The storm closed the quay and the harbour."
-    scores = [RougeScorer(["rouge1"], True).score(summary, own)["rouge1"] for own in parts]
-    values = np.array([getattr(own, "fmeasure" if measure == "f1" else measure) for own in scores])
+    scores = [RougeScorer(["rouge1"], True).score(summary, part)["rouge1"] for part in parts]
+    values = np.array([getattr(score, "fmeasure" if measure == "f1" else measure) for score in scores])
     assert (silver_labels(parts, summary, share, measure) == (values > np.quantile(values, 1 - share))).all()
 
 

@@ -20,7 +20,9 @@ def rouge2(one, other):
 def by_definition(document, summary, references, threshold):
     runs = [[]]
     for sentence in summary:
-        score, source = max(((rouge2(sentence, own), i) for i, own in enumerate(document)), default=(0, 0))
+        score, source = max(
+            ((rouge2(sentence, candidate), i) for i, candidate in enumerate(document)), default=(0, 0)
+        )
         if score <= threshold or not runs[-1] or source - runs[-1][-1][0] not in (0, 1):
             runs.append([])
         if score > threshold:
@@ -28,7 +30,7 @@ def by_definition(document, summary, references, threshold):
     spans = [run for run in runs if run and run[0][0] != run[-1][0]]
     saliences = []
     for span in spans:
-        copied = [word for own in document[span[0][0] : span[-1][0] + 1] for word in own]
+        copied = [word for copy in document[span[0][0] : span[-1][0] + 1] for word in copy]
         best = max(rouge2(copied, reference) for reference in references)
         saliences.append(float(100 * best / sum(length for _, length in span)))
     salience = sum(saliences) / len(spans) if spans else None
@@ -48,7 +50,8 @@ def test_equals_the_definition(threshold):
 
     documents = [sentences(4) for _ in range(1000)]
     cases = [
-        (own, sentences(5) + own[1:3] + sentences(2), [*sentences(2), ["xa", "xb"]]) for own in documents
+        (document, sentences(5) + document[1:3] + sentences(2), [*sentences(2), ["xa", "xb"]])
+        for document in documents
     ]
     rows = sumkit.continuity(
         documents=[text(case[0]) for case in cases],

@@ -74,7 +74,10 @@ def test_a_shared_batch_gives_the_same_scores(words):
 
 def test_each_setting_shows_in_the_signature():
     settings = [{}, {"stem": False}, {"words": "rouge-score"}, {"sentences": "lines"}, {"language": "de"}]
-    assert len({sumkit.rouge(predictions=["a"], references=["a"], **own).signature for own in settings}) == 5
+    assert (
+        len({sumkit.rouge(predictions=["a"], references=["a"], **setting).signature for setting in settings})
+        == 5
+    )
 
 
 def test_intervals_are_seeded_and_hold_the_mean():

@@ -3,9 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from operator import itemgetter
-from typing import Self, TypeVar
-
-_Value = TypeVar("_Value")
+from typing import Self
 
 
 class DocumentText(str):
@@ -69,5 +67,5 @@ def unread_parts(texts: Mapping[str, str]) -> dict[str, list[str]]:
     }
 
 
-def _value_at(starts: Sequence[tuple[int, _Value]], offset: int) -> _Value | None:
+def _value_at[Value](starts: Sequence[tuple[int, Value]], offset: int) -> Value | None:
     return starts[max(bisect_right(starts, offset, key=itemgetter(0)) - 1, 0)][1] if starts else None

@@ -4,11 +4,9 @@ import logging
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from sumkit.filtering.pins import unmatched
-
-_Result = TypeVar("_Result", bound=Any)
 
 
 class KeepReporter:
@@ -17,7 +15,9 @@ class KeepReporter:
     language: str | None
     warns_of_keep = True  # Off where each call sees only a part of the user's input.
 
-    def _with_unmatched(self, results: list[_Result], patterns: Sequence[re.Pattern[str]]) -> list[_Result]:
+    def _with_unmatched[Result: Any](
+        self, results: list[Result], patterns: Sequence[re.Pattern[str]]
+    ) -> list[Result]:
         """The selections or summaries of one call, each with its `unmatched_keep`."""
         for result in results:
             missing = unmatched(patterns, result.document, self.language)

@@ -13,7 +13,7 @@ from sumkit.processes import process_pool
 _work: Work
 
 
-def map_on_processes(job: Job, items: Iterator[Item], count: int) -> Generator[tuple[Item, Any], None, None]:
+def map_on_processes(job: Job, items: Iterator[Item], count: int) -> Generator[tuple[Item, Any]]:
     with process_pool(count, partial(_build, job)) as call:
 
         def run(item: Item) -> tuple[Item, Any]:

@@ -24,7 +24,7 @@ _TIMEOUT_SECONDS = 10
 
 def map_on_ray(
     job: Job, items: Iterator[Item], address: str, workers: int | None
-) -> Generator[tuple[Item, Any], None, None]:
+) -> Generator[tuple[Item, Any]]:
     with _connected(address):
         try:
             with closing(_Pool(job, workers)) as pool:

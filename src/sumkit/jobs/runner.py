@@ -57,7 +57,7 @@ class Runner:
                 advance(item.rows.num_rows)
                 yield item.rows, item.start, result
 
-    def _map_locally(self, job: Job, items: Iterator[Item]) -> Generator[tuple[Item, Any], None, None]:
+    def _map_locally(self, job: Job, items: Iterator[Item]) -> Generator[tuple[Item, Any]]:
         work: Work = job.build()
         workers = worker_count(self.workers)
 

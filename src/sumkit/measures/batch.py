@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate, chain, pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -18,8 +18,6 @@ Cells = Sequence[str] | Sequence[Sequence[str]]
 # Comparing two texts is quadratic at worst. A pair that needs more steps than this is refused.
 MOST_STEPS = 10**10
 LOOKUP_STEPS = 4  # A look-up in a table takes about as long as this many steps of a scan.
-
-_Value = TypeVar("_Value")
 
 
 class Batch:
@@ -55,7 +53,7 @@ class Batch:
             return self
         return self.once(("verbatim",), lambda: Batch(*self._cells, first_row=self.first_row, verbatim=True))
 
-    def once(self, key: tuple[Any, ...], make: Callable[[], _Value]) -> _Value:
+    def once[Value](self, key: tuple[Any, ...], make: Callable[[], Value]) -> Value:
         if key not in self._made:
             self._made[key] = make()
         return self._made[key]

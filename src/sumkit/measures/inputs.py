@@ -2,15 +2,12 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping, Set
-from typing import Any, TypeVar
+from typing import Any
 
 from sumkit.errors import InputError
 from sumkit.measures.batch import Batch
 from sumkit.measures.scores import Scores
 from sumkit.parallel import map_batches
-
-_Result = TypeVar("_Result")
-_Scores = TypeVar("_Scores", bound=Scores)
 
 # A system may fail to write something. A missing document or reference is a fault in the data.
 _MAY_BE_MISSING = ("predictions", "summaries")
@@ -67,9 +64,9 @@ def _text(name: str, row: int, cell: Any) -> str:
     raise InputError(f"{name}[{row}] is {type(cell).__name__}, not text. Pass one string for each example.")
 
 
-def over_batches(
-    work: Callable[[Batch], _Result], lists: list[list[Any]], workers: int | None
-) -> list[_Result]:
+def over_batches[Result](
+    work: Callable[[Batch], Result], lists: list[list[Any]], workers: int | None
+) -> list[Result]:
     """Run `work` on consecutive batches of checked lists."""
     lengths = [
         map(len, cells) if isinstance(cells[0], str) else (sum(map(len, texts)) for texts in cells)
@@ -82,7 +79,7 @@ def over_batches(
     )
 
 
-def score_lists(score: Callable[..., _Scores], workers: int | None, **columns: Any) -> _Scores:
+def score_lists[Kind: Scores](score: Callable[..., Kind], workers: int | None, **columns: Any) -> Kind:
     """Check the lists, call `score(batch, *batch.columns)` on each batch, and join the results."""
     parts = over_batches(lambda batch: score(batch, *batch.columns), checked(**columns), workers)
     scores = type(parts[0]).joined(parts)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 ScoreColumns = dict[str, Floats]
-_Span = TypeVar("_Span")
 
 
 class Scores:
@@ -67,7 +66,7 @@ class Scores:
         ends = zip(self.columns, lows.tolist(), highs.tolist(), strict=True)
         return {name: None if math.isnan(low) else (low, high) for name, low, high in ends}
 
-    def _spans_by_row(self, span: Callable[..., _Span]) -> list[list[_Span]]:
+    def _spans_by_row[Span](self, span: Callable[..., Span]) -> list[list[Span]]:
         assert self._spans is not None
         spans = [span(*fields) for fields in self._spans[:, 1:].tolist()]
         cuts = self._spans[:, 0].searchsorted(np.arange(len(self) + 1)).tolist()

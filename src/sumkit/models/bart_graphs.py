@@ -3,7 +3,6 @@
 Attention belongs to one document, and all the rest can take the rows of several at once.
 """
 
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,7 @@ def write_graphs(model: Any, precision: str, folder: Path) -> None:
     graph = Graph(precision, ids=np.int64, positions=np.int64)
     hidden = _embedded(graph, model.model.decoder)
     graph.save(folder / "decoder-0.onnx", hidden, _projected(graph, hidden, layers[0].self_attn))
-    for depth, (layer, following) in enumerate(pairwise([*layers, None])):
+    for depth, layer in enumerate(layers):
         graph = Graph(precision, hidden=np.float32, context=np.float32)
         hidden = _added(graph, "hidden", "context", layer.self_attn.out_proj, layer.self_attn_layer_norm)
         queries = graph.linear(hidden, *_scaled_queries(layer.encoder_attn))
@@ -33,8 +32,8 @@ def write_graphs(model: Any, precision: str, folder: Path) -> None:
             graph, "hidden", "context", layer.encoder_attn.out_proj, layer.encoder_attn_layer_norm
         )
         hidden = _fed_forward(graph, hidden, layer)
-        if following:
-            result = _projected(graph, hidden, following.self_attn)
+        if depth + 1 < len(layers):
+            result = _projected(graph, hidden, layers[depth + 1].self_attn)
         else:
             result = graph.linear(hidden, _array(model.lm_head.weight), _array(model.final_logits_bias[0]))
         graph.save(folder / f"decoder-{2 * depth + 2}.onnx", hidden, result)

@@ -73,9 +73,9 @@ def _explain(checkpoint: Checkpoint, error: Exception) -> str:
     cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
     if isinstance(error, UnpicklingError):  # torch's own message advises turning the protection off.
         return (
-            f"its {checkpoint.weights} is damaged, is from before PyTorch 1.6 or holds more than weights, and "
-            "sumkit runs no code from a checkpoint. Choose a copy with safetensors: on the hub, a model's "
-            "pull requests often have one, as NAME@refs/pr/N."
+            f"its {checkpoint.weights} is damaged, is from before PyTorch 1.6 or holds more than weights, "
+            "and sumkit runs no code from a checkpoint. Choose a copy with safetensors: on the hub, a "
+            "model's pull requests often have one, as NAME@refs/pr/N."
         )
     if quantization := checkpoint.config.get("quantization_config"):
         method = quantization.get("quant_method", "bitsandbytes")  # Its early checkpoints name no method.

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -22,7 +22,6 @@ from sumkit.documents.reading import read_document
 from sumkit.errors import InputError, SumkitError
 from sumkit.options import Options, declarations
 
-_Item = TypeVar("_Item")
 # pydantic's names for a wrong type, in TOML's words.
 _WANTED = {
     "string_type": "text in quotes",
@@ -57,7 +56,7 @@ def _distinct(values: Any, info: ValidationInfo) -> list[Any]:
 
 Count = Annotated[int, Field(ge=1)]
 Located = Annotated[str, AfterValidator(_located)]
-Several = Annotated[list[_Item], BeforeValidator(_distinct)]
+type Several[Item] = Annotated[list[Item], BeforeValidator(_distinct)]
 # Keywords for the library, which checks them itself.
 Settings = Annotated[dict[str, Any], AfterValidator(_with_paths)]
 

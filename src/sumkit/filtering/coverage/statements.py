@@ -29,7 +29,7 @@ def rate_statements(
     form = read_form(document, terms.has_digit)
     is_speech = bool(document.speakers) or form.counts[:, phrases.FILLER].sum() > _SPEECH * form.lengths.sum()
     openings = document.texts.kinds[document.units.starts]
-    purposes, factors = _rate(form, sentences, openings, is_speech)
+    purposes, factors = _rate(form, sentences, openings, bool(is_speech))
     _rate_places(factors, form.counts, sentences, document.requires, document.breaks, openings)
     return np.where(find_matter(document, form), _MATTER, purposes) ** matter_power * factors**statement_power
 
