@@ -43,7 +43,7 @@ def install_cpu_torch() -> None:
     (pin,) = re.findall(r"^torch==.+", CONSTRAINTS.read_text(), re.MULTILINE)
     build = ["--no-deps", f"{pin}+cpu"]
     # The indexes that pip is set up with come first: they may be a mirror, or all that can be reached.
-    if not (pip_install(*build, silent=True) or pip_install(*build, "-i", TORCH_CPU_INDEX)):
+    if not (pip_install(*build, silent=True) or pip_install(*build, "--retries=1", "-i", TORCH_CPU_INDEX)):
         print("PyTorch's CPU build is out of reach, so the larger CUDA build is used.", file=sys.stderr)
 
 
@@ -64,7 +64,9 @@ def set_up(extras: str) -> None:
     if not is_usable():
         venv.create(ENVIRONMENT, clear=True, with_pip=True)
     install_cpu_torch()
-    if not pip_install("--constraint", CONSTRAINTS, "--editable", f"{ROOT}[{extras}]"):
+    # Compiling every module takes minutes, and Python does so itself for those that it imports.
+    lazily = [] if sys.dont_write_bytecode else ["--no-compile"]
+    if not pip_install(*lazily, "--constraint", CONSTRAINTS, "--editable", f"{ROOT}[{extras}]"):
         sys.exit("The installation failed; pip's message is above.")
     stamp.write_text(wanted)
 

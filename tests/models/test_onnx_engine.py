@@ -89,6 +89,7 @@ def test_onnx_runtime_keeps_no_usage_records(tiny, tmp_path):
     script = (
         "import sys, sumkit; sumkit.Summarizer(sys.argv[1], scorer='lead', raw=True).summarize('A road.')"
     )
+    environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
     homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"], str(tmp_path))
-    subprocess.run([sys.executable, "-c", script, tiny("bart")], env=os.environ | homes, check=True)
+    subprocess.run([sys.executable, "-c", script, tiny("bart")], env=environment | homes, check=True)
     assert not [path for path in tmp_path.rglob("*") if "onnxruntime" in path.name.lower()]

@@ -74,8 +74,8 @@ def _explain(checkpoint: Checkpoint, error: Exception) -> str:
     if isinstance(error, UnpicklingError):  # torch's own message advises turning the protection off.
         return (
             f"its {checkpoint.weights} is damaged, is from before PyTorch 1.6 or holds more than weights, "
-            "and sumkit runs no code from a checkpoint. Choose a copy with safetensors: on the hub, a "
-            "model's pull requests often have one, as NAME@refs/pr/N."
+            "and sumkit runs no code from a checkpoint. Download it again, or choose a copy with "
+            "safetensors: on the hub, a model's pull requests often have one, as NAME@refs/pr/N."
         )
     if quantization := checkpoint.config.get("quantization_config"):
         method = quantization.get("quant_method", "bitsandbytes")  # Its early checkpoints name no method.
