@@ -7,12 +7,12 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
-from loky import BrokenProcessPool, ProcessPoolExecutor
-from loky.backend import get_context
-
 from sumkit.errors import SumkitError
+
+_built: Callable[..., Any]  # in a worker of `shared_among`
 
 
 @contextmanager
@@ -21,6 +21,9 @@ def process_pool(count: int, start: Callable[[], object], kill: bool = False) ->
 
     With `kill`, leaving the block does not wait for calls that are under way.
     """
+    from loky import BrokenProcessPool, ProcessPoolExecutor  # Few runs need it, and it is slow to import.
+    from loky.backend import get_context
+
     # Unlike multiprocessing, loky neither forks this process nor runs the user's script again.
     # The pipe closes when this process ends, however it ends, and the workers then exit.
     worker_end, parent_end = get_context().Pipe(duplex=False)
@@ -43,6 +46,39 @@ def process_pool(count: int, start: Callable[[], object], kill: bool = False) ->
     finally:
         pool.shutdown(kill_workers=kill)
         parent_end.close()
+
+
+@contextmanager
+def shared_among(
+    count: int, function: Callable[..., Any], build: Callable[[], Callable[..., Any]]
+) -> Iterator[Callable[..., Any]]:
+    """`function` for `count` threads to call. One runs it here, the others on processes that `build` it."""
+    if count < 2 or multiprocessing.current_process().daemon:
+        yield function
+        return
+    here, has_run = threading.Lock(), threading.Event()
+
+    def run(*arguments: Any) -> Any:
+        if here.acquire(blocking=False):
+            try:
+                return function(*arguments)
+            finally:
+                here.release()
+                has_run.set()
+        has_run.wait()  # The first call compiles the kernels, once for all the processes.
+        return call(_run_built, *arguments)
+
+    with process_pool(count - 1, partial(_build, build), kill=True) as call:
+        yield run
+
+
+def _build(build: Callable[[], Callable[..., Any]]) -> None:
+    global _built
+    _built = build()
+
+
+def _run_built(*arguments: Any) -> Any:
+    return _built(*arguments)
 
 
 def call_in_new_process(function: Callable[[], Any]) -> Any:

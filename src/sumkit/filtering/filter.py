@@ -25,11 +25,14 @@ from sumkit.filtering.unmatched import KeepReporter
 from sumkit.jit import Floats
 from sumkit.measures.scores import signature
 from sumkit.options import documented
-from sumkit.parallel import map_batches
+from sumkit.parallel import map_batches, worker_count
+from sumkit.processes import shared_among
 from sumkit.text.tokens import TokenCounter, token_counter
 
 # Threads take batches of about this many characters. A text's fixed cost is that of some more.
 _BATCH_CHARACTERS, _OVERHEAD_CHARACTERS = 100_000, 200
+# Short texts keep threads waiting for each other in Python. This much work repays starting a process.
+_TEXTS_PER_PROCESS, _CHARACTERS_PER_PROCESS = 2000, 4_000_000
 
 logger = logging.getLogger("sumkit")
 
@@ -39,6 +42,12 @@ class _Input(NamedTuple):
     replaced_characters: int
     parse: Callable[[], Document]
     query: str | None
+
+
+class _Decision(NamedTuple):
+    budget: int
+    tokens_if_whole: int | None
+    choice: Choice | None  # None for a text that fits, or is blank
 
 
 @documented
@@ -85,16 +94,19 @@ class Filter(FilterOptions, KeepReporter):
         documents, queries = with_queries(texts, query, "select")
         chooser = self.chooser(tokenizer, keep, queries)
 
-        def select(rows: slice) -> list[Selection]:
-            mended = map(replace_surrogates, documents[rows])
-            inputs = [
-                _Input(text, replaced, partial(parse_document, text, self.language), query)
-                for (text, replaced), query in zip(mended, queries[rows], strict=True)
-            ]
-            return self._select(chooser, limit, inputs)
-
         sizes = [len(text) + _OVERHEAD_CHARACTERS for text in documents]
-        batches = map_batches(select, sizes, workers, _BATCH_CHARACTERS)
+        is_named = all(isinstance(part, str | os.PathLike | None) for part in (self.scorer, tokenizer))
+        worthwhile = min(len(sizes) // _TEXTS_PER_PROCESS, sum(sizes) // _CHARACTERS_PER_PROCESS)
+        processes = min(worker_count(workers), worthwhile) if is_named and self.holds_the_gil else 1
+        build = partial(_new_decider, self.values(FilterOptions), limit, tokenizer, chooser.keep)
+
+        with shared_among(processes, partial(self._decide_on_texts, chooser, limit), build) as decide:
+
+            def select(rows: slice) -> list[Selection]:
+                inputs = self._inputs(documents[rows], queries[rows])
+                return self._selections(chooser, inputs, decide(documents[rows], queries[rows]))
+
+            batches = map_batches(select, sizes, processes if processes > 1 else workers, _BATCH_CHARACTERS)
         return self._with_unmatched([kept for batch in batches for kept in batch], chooser.keep)
 
     def select_across(
@@ -115,7 +127,8 @@ class Filter(FilterOptions, KeepReporter):
         document = parse_documents(passages, self.language)
         whole = _Input(document.text, replaced, lambda: document, queries[0])
         chooser = self.chooser(tokenizer, keep, queries)
-        return self._with_unmatched(self._select(chooser, limit, [whole]), chooser.keep)[0]
+        selections = self._selections(chooser, [whole], self._decide(chooser, limit, [whole]))
+        return self._with_unmatched(selections, chooser.keep)[0]
 
     def chooser(self, tokenizer: Any, keep: Patterns, queries: Sequence[str | None]) -> Chooser:
         """What chooses among a parsed document's sentences."""
@@ -154,8 +167,19 @@ class Filter(FilterOptions, KeepReporter):
             "filter", settings | {name: changed[name] for name in changed if name not in settings}
         )
 
-    def _select(self, chooser: Chooser, limit: float, inputs: list[_Input]) -> list[Selection]:
-        counter, stated = chooser.counter, self.signature(chooser.counter)
+    def _inputs(self, texts: Sequence[str], queries: Sequence[str | None]) -> list[_Input]:
+        return [
+            _Input(text, replaced, partial(parse_document, text, self.language), query)
+            for (text, replaced), query in zip(map(replace_surrogates, texts), queries, strict=True)
+        ]
+
+    def _decide_on_texts(
+        self, chooser: Chooser, limit: float, texts: Sequence[str], queries: Sequence[str | None]
+    ) -> list[_Decision]:
+        return self._decide(chooser, limit, self._inputs(texts, queries))
+
+    def _decide(self, chooser: Chooser, limit: float, inputs: list[_Input]) -> list[_Decision]:
+        counter = chooser.counter
         budgets = [self._tokens_allowed(limit, item.text, counter) for item in inputs]
         tokens_if_whole = [
             counter.count_within(item.text, 0 if self._thins_what_fits(item.query) else budget)
@@ -164,23 +188,32 @@ class Filter(FilterOptions, KeepReporter):
         too_long = {row: item.parse() for row, item in enumerate(inputs) if tokens_if_whole[row] is None}
         self.ranker.read_ahead(list(too_long.values()))
 
-        def selection(row: int) -> Selection:
-            (text, replaced, parse, query), budget, tokens = inputs[row], budgets[row], tokens_if_whole[row]
+        def decision(row: int) -> _Decision:
+            item, budget, tokens = inputs[row], budgets[row], tokens_if_whole[row]
+            if tokens is not None or item.text.isspace():
+                return _Decision(budget, tokens, None)
+            return _Decision(budget, None, chooser.choose(too_long[row], budget, item.query))
+
+        return list(map(decision, range(len(inputs))))
+
+    def _selections(
+        self, chooser: Chooser, inputs: list[_Input], decisions: list[_Decision]
+    ) -> list[Selection]:
+        counter, stated = chooser.counter, self.signature(chooser.counter)
+
+        def selection(item: _Input, decision: _Decision) -> Selection:
+            (text, replaced, parse, query), (budget, tokens, choice) = item, decision
             if replaced:
                 logger.warning("Replaced %d broken characters (half an emoji) with U+FFFD.", replaced)
-            if tokens is not None or text.isspace():
-                kept = KeptText([], "", 0) if tokens is None else KeptText([], text, tokens)
-                details = partial(self._all_kept, parse, kept, query)
-                return Selection(
-                    kept.text, kept.tokens, budget, text, replaced, stated, counter, details, query
-                )
-            choice = chooser.choose(too_long[row], budget, query)
-            _, kept_text, tokens = choice.packed
-            return Selection(
-                kept_text, tokens, budget, text, replaced, stated, counter, lambda: choice, query
-            )
+            whole = KeptText([], "", 0) if tokens is None else KeptText([], text, tokens)
+            kept = choice.packed if choice else whole
 
-        return list(map(selection, range(len(inputs))))
+            def details() -> Choice:
+                return choice or self._all_kept(parse, kept, query)
+
+            return Selection(kept.text, kept.tokens, budget, text, replaced, stated, counter, details, query)
+
+        return [selection(*pair) for pair in zip(inputs, decisions, strict=True)]
 
     def _tokens_allowed(self, limit: float, text: str, counter: TokenCounter) -> int:
         rounding_error = 1e-9  # 0.29 * 100 is 28.999…
@@ -197,3 +230,11 @@ class Filter(FilterOptions, KeepReporter):
             self.ranker.rank(document, query, np.empty(0, np.int64)) if query and len(document) else None
         )
         return Choice(whole, document, np.ones(len(document)), self.gap, ranking.bearing if ranking else None)
+
+
+def _new_decider(
+    settings: dict[str, Any], limit: float, tokenizer: Any, keep: Patterns
+) -> Callable[..., Any]:
+    """For another process, which opens the scorer and the tokenizer by their names."""
+    sieve = Filter(**settings)
+    return partial(sieve._decide_on_texts, sieve.chooser(tokenizer, keep, []), limit)
