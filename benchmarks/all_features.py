@@ -1,8 +1,9 @@
 """Every feature through Python and through the command, with peak memory and a peer where there is one.
 
-    python benchmarks/all_features.py [sizes] [models] [unusual] [limits]
+    python benchmarks/all_features.py [sizes] [files] [models] [trainers] [unusual] [limits]
 
-sizes, models: one document, a usual dataset and ten times that, from wikihow/train.
+sizes, models, trainers: one document, a usual dataset and ten times that, from wikihow/train.
+files: a made-up file of each format, by its paragraphs. The command is `filter`.
 unusual: the commands on other languages, transcripts and extreme shapes.
 limits: input past the stated limits, which must be refused under a 2 GB memory cap.
 
@@ -19,7 +20,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +31,10 @@ from harness import command, corpus, peak_megabytes, print_table, seconds
 
 import sumkit
 
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from mock_service import MockService, completion
+
+QUERY, RERANKER = "How long does it take?", "cross-encoder/ms-marco-MiniLM-L6-v2"
 T5, MINILM = "google-t5/t5-small", "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -41,6 +46,7 @@ class Feature(NamedTuple):
     peer: Callable | None = None
     usual: int = 1200
     fewest: int = 1
+    file: str | None = None  # It reads a file of this name, whose path is the only document.
 
 
 def training(function, arguments, **settings):
@@ -53,17 +59,81 @@ def training(function, arguments, **settings):
     )
 
 
+def formats():
+    from document_reading import FORMATS  # Its libraries would count in every feature's memory.
+
+    return FORMATS
+
+
+def reading(name):
+    return Feature(
+        lambda d, out: sumkit.read_document(d["document"][0]),
+        "filter FILE --budget 256",
+        lambda d: formats()[name][1](Path(d["document"][0])),
+        usual=400,
+        fewest=20,
+        file=name,
+    )
+
+
+def through_langchain(columns, _):
+    from langchain_core.documents import Document
+
+    from sumkit.integrations.langchain import SumkitCompressor
+
+    SumkitCompressor(budget=256).compress_documents(list(map(Document, columns["document"])), QUERY)
+
+
+def through_llamaindex(columns, _):
+    from llama_index.core.schema import NodeWithScore, TextNode
+
+    from sumkit.integrations.llamaindex import SumkitPostprocessor
+
+    nodes = [NodeWithScore(node=TextNode(text=text)) for text in columns["document"]]
+    SumkitPostprocessor(budget=256, tokenizer="words").postprocess_nodes(nodes, query_str=QUERY)
+
+
+@cache
+def service_url():
+    """A mock that answers at once, until this process ends."""
+    service = MockService(lambda request: completion(max(request.message.splitlines(), key=len)[:400]))
+    return service.url
+
+
+@cache
+def reranking_filter():
+    return sumkit.Filter(reranker=RERANKER)
+
+
+@cache
+def summarizer(model):
+    return sumkit.Summarizer(model)
+
+
 WITHOUT_MODELS = {
     "filter": Feature(
         lambda d, out: sumkit.Filter().select_many(d["document"], budget=256),
         "filter DATA --budget 256 -o OUT.parquet",
         lambda d: [peers.lexrank(text, 256) for text in d["document"]],
+        usual=400,
     ),
     "summarize, extractive": Feature(
         lambda d, out: sumkit.Summarizer("extractive").summarize_many(d["document"]),
         "summarize DATA --model extractive --output-column new -o OUT.parquet",
         lambda d: [peers.lexrank(text, 90) for text in d["document"]],
+        usual=400,
     ),
+    "summarize, a service": Feature(
+        lambda d, out: sumkit.Summarizer("mock", endpoint=service_url()).summarize_many(d["document"]),
+        "summarize DATA --model mock --endpoint URL --output-column new -o OUT.parquet",
+        usual=120,
+    ),
+    "check, lexical": Feature(
+        lambda d, out: sumkit.check(documents=d["document"], summaries=d["summary"], model="lexical"),
+        "check DATA --model lexical -o OUT.parquet",
+    ),
+    "LangChain": Feature(through_langchain, usual=20),
+    "LlamaIndex": Feature(through_llamaindex, usual=20),
     "rouge": Feature(
         lambda d, out: sumkit.rouge(predictions=d["prediction"], references=d["summary"]),
         "evaluate DATA --no-copying",
@@ -86,15 +156,15 @@ WITHOUT_MODELS = {
         lambda d, out: sumkit.split(d, out, by="coverage"), "split DATA --by coverage -o OUT", fewest=3
     ),
     "copy labels": Feature(
-        lambda d, out: sumkit.copy_labels(documents=d["document"], summaries=d["summary"])
+        lambda d, out: sumkit.copy_labels(documents=d["document"], summaries=d["summary"]), usual=400
     ),
     "train filter": Feature(
-        lambda d, out: sumkit.train_filter(d, out), "train filter DATA -o OUT", fewest=70
+        lambda d, out: sumkit.train_filter(d, out), "train filter DATA -o OUT", usual=300, fewest=70
     ),
 }
 WITH_MODELS = {
     "summarize, t5-small": Feature(
-        lambda d, out: sumkit.Summarizer(T5).summarize_many(d["document"]),
+        lambda d, out: summarizer(T5).summarize_many(d["document"]),
         f"summarize DATA --model {T5} --output-column new -o OUT.parquet",
         usual=3,
     ),
@@ -105,12 +175,25 @@ WITH_MODELS = {
         "evaluate DATA --no-copying --bertscore --bertscore-model FacebookAI/roberta-base",
         usual=8,
     ),
+    "check, entailment": Feature(
+        lambda d, out: sumkit.check(documents=d["document"], summaries=d["summary"]),
+        "check DATA -o OUT.parquet",
+        usual=2,
+    ),
+    "filter, reranker": Feature(
+        lambda d, out: reranking_filter().select_many(d["document"], budget=128, query=QUERY),
+        f"filter DATA --budget 128 --query QUERY --reranker {RERANKER} -o OUT.parquet",
+        usual=8,
+    ),
+}
+TRAINERS = {
     "train PureText": training("train_filter", "filter", method="puretext", model=MINILM),
     "train BERTSUM": training("train_bertsum", "bertsum", model=MINILM),
     "train summarizer": training("train_summarizer", "summarizer", model=T5, copy="labels", target_limit=32),
 }
-FEATURES = WITHOUT_MODELS | WITH_MODELS
-PEER_ROWS = 300
+FILES = {name: reading(name) for name in ("a.pdf", "a.docx", "list.html", "a.eml", "a.vtt")}
+FEATURES = WITHOUT_MODELS | WITH_MODELS | TRAINERS | FILES
+PEER_ROWS = 200
 
 
 def write(path, documents, summaries):
@@ -136,9 +219,9 @@ def by_command(feature, path):
         return "–", "–"
     with tempfile.TemporaryDirectory() as folder:
         words = feature.arguments.split()
-        wall, memory = command(
-            *(path if word == "DATA" else word.replace("OUT", f"{folder}/o") for word in words)
-        )
+        given = {"DATA": path, "FILE": path.with_name(feature.file or "none"), "QUERY": QUERY}
+        given |= {"URL": service_url()} if "URL" in words else {}
+        wall, memory = command(*(given.get(word) or word.replace("OUT", f"{folder}/o") for word in words))
     return wall, round(memory)
 
 
@@ -146,7 +229,11 @@ def sizes(folder, features=WITHOUT_MODELS):
     guides = corpus("wikihow/train")
 
     def row(name, rows):
-        path = write(folder / "data.parquet", guides["document"][:rows], guides["summary"][:rows])
+        documents, summaries = guides["document"][:rows], guides["summary"][:rows]
+        if file := features[name].file:
+            (folder / file).write_bytes(formats()[file][0](rows))
+            documents, summaries = [str(folder / file)], [""]
+        path = write(folder / "data.parquet", documents, summaries)
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             taken, memory, ratio = pool.submit(in_python, name, path).result()
         return name, f"{rows:,}", f"{taken:.3g}", round(memory), ratio, *by_command(features[name], path)
@@ -156,6 +243,14 @@ def sizes(folder, features=WITHOUT_MODELS):
     )
     header = ["feature", "rows", "Python, s", "MB", "times the peer", "command, s", "MB"]
     print_table(header, (row(*case) for case in cases))
+
+
+def files(folder):
+    sizes(folder, FILES)
+
+
+def trainers(folder):
+    sizes(folder, TRAINERS)
 
 
 def models(folder):
@@ -214,7 +309,7 @@ def limits(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (sizes, models, unusual, limits)}
+    parts = {part.__name__: part for part in (sizes, files, models, trainers, unusual, limits)}
     with tempfile.TemporaryDirectory() as scratch:
         for part in sys.argv[1:] or parts:
             parts[part](Path(scratch))

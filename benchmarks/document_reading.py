@@ -18,7 +18,9 @@ from pathlib import Path
 import anydoc
 import docx
 import pptx
+import pypdfium2
 import webvtt
+from fpdf import FPDF
 from harness import corpus, print_table, seconds
 
 from sumkit.documents.many import read_many
@@ -109,6 +111,19 @@ def mail(count):
     return bytes(message)
 
 
+def pdf_file(count):
+    pdf = FPDF()
+    pdf.set_font("helvetica", size=11)
+    pdf.add_page()
+    for number in range(count):
+        pdf.multi_cell(0, 6, f"In week {number}, it was agreed. {PARAGRAPH}\n\n", new_x="LMARGIN")
+    return bytes(pdf.output())
+
+
+def bare_pdf(path):
+    return [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path)]
+
+
 def bare_mail(path):
     return email.message_from_bytes(path.read_bytes(), policy=email.policy.default).get_body().get_content()
 
@@ -125,6 +140,7 @@ FORMATS = {
     ),
     "a.vtt": (captions, lambda path: [cue.text for cue in webvtt.read(path)]),
     "a.eml": (mail, bare_mail),
+    "a.pdf": (pdf_file, bare_pdf),
 }
 
 
