@@ -61,13 +61,19 @@ def has_unknown_capital(text: str, known: Spellings) -> bool:
 def missing_names(sentence: str, known: Spellings) -> Iterator[tuple[int, int]]:
     """Where the sentence has names that the document lacks. Adjacent ones are joined."""
     words = list(filter(_may_be_name, _CANDIDATE.finditer(sentence)))
-    lacking = {word for word in words if not known.has(word[0]) and word[0].lower() not in _NOT_NAMES}
-    if not lacking or _is_headline(sentence, len(words)):
-        return
     for run in _runs(words):
-        if lacking.isdisjoint(run) or (len(run) > 1 and known.has_short_form([word[0] for word in run])):
+        # Most capitals only open a sentence, which is quicker to see than whether the document has them.
+        names = [
+            word
+            for word in run
+            if word[0].lower() not in _NOT_NAMES
+            and _is_name(word, run, known.language)
+            and not known.has(word[0])
+        ]
+        if not names or _is_headline(sentence, len(words)):
             continue
-        names = [word for word in run if word in lacking and _is_name(word, run, known.language)]
+        if len(run) > 1 and known.has_short_form([word[0] for word in run]):
+            continue
         yield from ((part[0].start(), part[-1].end()) for part in _runs(names))
 
 
