@@ -140,6 +140,16 @@ def test_each_turn_of_a_meeting_names_its_speaker_and_loses_its_fillers():
         assert line == f"{sentence.sources[0].speaker}: {sentence.text}"
 
 
+@pytest.mark.parametrize(
+    ("setting", "is_fiction"),
+    [("She looked at the river for a long while.", True), ("Officials closed 14 roads on Monday.", False)],
+)
+def test_news_that_quotes_people_is_not_taken_for_fiction(setting, is_fiction):
+    quotes = (f'{setting} "{long_prose(1, seed).strip()[:-1]}," she said.' for seed in range(12))
+    (note,) = Summarizer(length=40).summarize("\n\n".join(quotes)).notes[:1]
+    assert ("garbles fiction" in note) == is_fiction
+
+
 def test_a_speaker_in_brackets_is_named_too():
     turns = (
         f"[{name}] {long_prose(2, seed)}".replace("\n", " ")

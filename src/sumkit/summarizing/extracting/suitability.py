@@ -21,8 +21,14 @@ _TOPIC_SENTENCE = 1.15
 _LONE_ITEM = 0.5
 
 _ENDING = re.compile(r"[.!。！।۔։።][\s\"'”’»」』)\]*_~]*(?:\[[\d,\s–-]+\]|\^\w+)?$")
-_NARRATION = re.compile(r"""[,!?]["”] (?:he|she|I) \w+""")
-_WORDS_A_NARRATION = 1000
+_DIALOGUE_TAG = re.compile(r"""[,!?]["”] [A-Za-z]""")
+# News quotes people as often as fiction does, but it also gives figures, dates and sources.
+_REPORTED_FACT = re.compile(
+    r"""(?x) \d+ | \b(?: (?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day | (?:Jan|Febr)uary | April | July | August
+        | (?:Septem|Octo|Novem|Decem)ber | according\sto | per\s?cent | officials? | spokes\w+ | statement
+        | reported | announced | police )\b"""
+)
+_WORDS_A_TAG, _WORDS_A_FACT = 1000, 150
 _POINTS_TO_A_PLACE = re.compile(
     r"""(?ix) \b(?: (?:fig(?:ure)?s?\.?|tables?|appendix|chart|exhibit|paras?|paragraphs?|slide)\s[\d<]
         | (?:discussed|described|shown|mentioned|noted|stated|set\sout|given|quoted|see|explained)
@@ -80,7 +86,9 @@ def can_open(sentence: str) -> bool:
 
 
 def is_story(document: Document) -> bool:
-    return len(_NARRATION.findall(document.text)) > len(document.words) / _WORDS_A_NARRATION + 1
+    text, words = document.text, len(document.words)
+    has_dialogue = len(_DIALOGUE_TAG.findall(text)) > words / _WORDS_A_TAG + 1
+    return has_dialogue and len(_REPORTED_FACT.findall(text)) < words / _WORDS_A_FACT
 
 
 def is_unbalanced(text: str) -> bool:
