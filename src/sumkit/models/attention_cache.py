@@ -11,13 +11,13 @@ _LARGEST = np.iinfo(np.int16).max
 class AttentionCache:
     """Beams share their common past. Each token has one slot and a mask says who sees it, so none is copied.
 
-    source: each layer's keys and then its values, as heads × size × tokens.
+    source: each layer's keys, as heads × tokens × size, and then its values, as heads × size × tokens.
     is_compact: hold those in 16 bits, since every step reads them all.
     """
 
     def __init__(self, source: list[Floats], is_compact: bool) -> None:
         self._source = [_compact(part) if is_compact else (part, np.float32(1)) for part in source]
-        self._heads, self._size, _ = source[0].shape
+        self._heads, _, self._size = source[0].shape
         self._past = np.empty((len(source), self._heads, _FIRST_SLOTS, self._size), np.float32)
         self._visible = np.zeros((1, 0), np.bool_)  # beams × slots
         self.follow([0])
@@ -38,12 +38,18 @@ class AttentionCache:
         past = self._past[2 * layer : 2 * layer + 2, :, : self._visible.shape[1]]
         past[:, :, self._slots] = parts[1:]
         weights = _softmax(parts[0] @ past[0].mT + self._mask)  # heads × beams × slots
-        return (weights @ past[1]).transpose(1, 0, 2).reshape(len(projections), -1)
+        return _side_by_side(weights @ past[1])
 
     def attend_to_source(self, layer: int, queries: Floats) -> Floats:
         (keys, key_scale), (values, value_scale) = self._source[2 * layer : 2 * layer + 2]
-        weights = _softmax(_scores(queries * key_scale, keys))
-        return _weighted_sums(weights, values) * value_scale
+        by_head = queries.reshape(-1, self._heads, self._size).transpose(1, 0, 2)
+        weights = _softmax(_products(np.multiply(by_head, key_scale, order="C"), keys))
+        return _side_by_side(_products(weights, values)) * value_scale
+
+
+def _side_by_side(contexts: Floats) -> Floats:
+    """From heads × beams × size, to beams × width."""
+    return contexts.transpose(1, 0, 2).reshape(contexts.shape[1], -1)
 
 
 def _compact(vectors: Floats) -> tuple[Floats, np.float32]:
@@ -54,41 +60,28 @@ def _compact(vectors: Floats) -> tuple[Floats, np.float32]:
 def _softmax(scores: Floats) -> Floats:
     scores -= scores.max(axis=2, keepdims=True)
     np.exp(scores, out=scores)
-    scores /= scores.sum(axis=2, keepdims=True)
+    scores *= 1 / scores.sum(axis=2, keepdims=True)
     return scores
 
 
-# BLAS would first copy the keys and values, which for so few rows takes longer than the products.
+# BLAS would first copy the keys or values, which for so few beams takes longer than the products.
 @reassociating_kernel
-def _scores(queries: Floats, keys: Floats) -> Floats:
-    """From beams × width, to heads × beams × tokens. A head's size is a multiple of four."""
-    heads, size, tokens = keys.shape
-    scores = np.zeros((heads, len(queries), tokens), np.float32)
+def _products(rows: Floats, table: Floats) -> Floats:
+    """`rows @ table.mT` for each head. Four beams at a time share the reading of the table."""
+    heads, beams, length = rows.shape
+    products = np.empty((heads, beams, table.shape[1]), np.float32)
     for head in range(heads):
-        for i in range(0, size, 4):  # Four at a time, or storing the sums is the slow part.
-            for beam in range(len(queries)):
-                query = queries[beam, head * size + i :]
-                first, second, third, fourth = query[0], query[1], query[2], query[3]
-                for token in range(tokens):
-                    scores[head, beam, token] += (
-                        first * np.float32(keys[head, i, token])
-                        + second * np.float32(keys[head, i + 1, token])
-                        + third * np.float32(keys[head, i + 2, token])
-                        + fourth * np.float32(keys[head, i + 3, token])
-                    )
-    return scores
-
-
-@reassociating_kernel
-def _weighted_sums(weights: Floats, values: Floats) -> Floats:
-    """From heads × beams × tokens, to beams × width."""
-    heads, size, tokens = values.shape
-    sums = np.empty((weights.shape[1], heads * size), np.float32)
-    for head in range(heads):
-        for i in range(size):
-            for beam in range(len(sums)):
-                total = np.float32(0)
-                for token in range(tokens):
-                    total += weights[head, beam, token] * np.float32(values[head, i, token])
-                sums[beam, head * size + i] = total
-    return sums
+        for first in range(0, beams, 4):
+            last = beams - 1  # It stands in for those that a group lacks.
+            second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+            for entry in range(table.shape[1]):
+                a = b = c = d = np.float32(0)
+                for i in range(length):
+                    value = np.float32(table[head, entry, i])
+                    a += rows[head, first, i] * value
+                    b += rows[head, second, i] * value
+                    c += rows[head, third, i] * value
+                    d += rows[head, fourth, i] * value
+                products[head, first, entry], products[head, second, entry] = a, b
+                products[head, third, entry], products[head, fourth, entry] = c, d
+    return products

@@ -49,13 +49,14 @@ def _write_encoder(model: Any, graph: Graph, file: Path) -> None:
         hidden = _added(graph, hidden, context, layer.self_attn.out_proj, layer.self_attn_layer_norm)
         hidden = _fed_forward(graph, hidden, layer)
 
-    def by_head(projection: Any) -> str:
+    def by_head(projection: Any, order: list[int]) -> str:
         vectors = graph.linear(hidden, *_weights(projection))
         split = graph.node("Reshape", vectors, np.array([-1, heads, width // heads]))
-        return graph.node("Transpose", split, perm=[1, 2, 0])  # heads × size × tokens
+        return graph.node("Transpose", split, perm=order)  # from tokens × heads × size
 
     attentions = [layer.encoder_attn for layer in model.model.decoder.layers]
-    graph.save(file, *(by_head(part) for one in attentions for part in (one.k_proj, one.v_proj)))
+    pairs = [(by_head(one.k_proj, [1, 0, 2]), by_head(one.v_proj, [1, 2, 0])) for one in attentions]
+    graph.save(file, *(part for pair in pairs for part in pair))
 
 
 def _embedded(graph: Graph, stack: Any) -> str:

@@ -26,7 +26,8 @@ def open_engine(checkpoint: Checkpoint, runtime: Runtime, *, sampling: bool = Fa
     torch_only = [
         name for name, neutral in TORCH_ONLY_SETTINGS.items() if saved.get(name, neutral) != neutral
     ]
-    is_bart = _is_plain_bart(checkpoint)
+    activation = checkpoint.config.get("activation_function", "gelu")
+    is_bart = checkpoint.model_type == "bart" and activation == "gelu"
     obstacle = None
     if runtime.engine == "onnx" and not is_bart:
         obstacle = f"plain BART models, and {checkpoint.name} is not one"
@@ -62,13 +63,6 @@ def open_engine(checkpoint: Checkpoint, runtime: Runtime, *, sampling: bool = Fa
     return (CTranslate2Engine if checkpoint.is_encoder_decoder else CTranslate2ChatEngine)(
         checkpoint, runtime
     )
-
-
-def _is_plain_bart(checkpoint: Checkpoint) -> bool:
-    config = checkpoint.config
-    if checkpoint.model_type != "bart" or config.get("activation_function", "gelu") != "gelu":
-        return False
-    return config["d_model"] % (4 * config["decoder_attention_heads"]) == 0  # as its attention's loops need
 
 
 def _is_convertible(checkpoint: Checkpoint) -> bool:
