@@ -81,7 +81,7 @@ class Scores:
             for name, value in self.mean.items()
             if not name.endswith(("_precision", "_recall"))
         )
-        return f"{type(self).__name__}({len(self)} rows: {means})"
+        return f"{type(self).__name__}({len(self)} row{'s' * (len(self) != 1)}: {means})"
 
 
 def mean_of(values: Floats) -> float | None:
