@@ -141,7 +141,7 @@ WITHOUT_MODELS = {
     ),
     "extractivity": Feature(
         lambda d, out: sumkit.extractivity(documents=d["document"], summaries=d["summary"]),
-        peer=lambda d: list(map(peers.published_coverage, d["document"], d["summary"])),
+        peer=lambda d: list(map(peers.published_coverage, d["document"], d["summary"], strict=True)),
     ),
     "continuity": Feature(
         lambda d, out: sumkit.continuity(

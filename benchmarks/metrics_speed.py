@@ -67,7 +67,7 @@ def extractivity():
     yield race(
         "extractivity, cnndm",
         lambda d, s: sumkit.extractivity(documents=d, summaries=s),
-        lambda d, s: list(map(published_coverage, d, s)),
+        lambda d, s: list(map(published_coverage, d, s, strict=True)),
         *[[text for split in splits for text in split[name]] for name in ("document", "summary")],
         peer_pairs=300,
     )
@@ -116,7 +116,9 @@ def exact():
             ).rows.to_pylist()
             worst = max(
                 abs(row[kind + part] - value)
-                for row, theirs in zip(ours, map(google.score, columns["summary"], predictions), strict=True)
+                for row, theirs in zip(
+                    ours, map(google.score, columns["summary"], predictions, strict=True), strict=True
+                )
                 for kind in KINDS
                 for part, value in zip(("_precision", "_recall", ""), theirs[kind], strict=True)
             )

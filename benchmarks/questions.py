@@ -107,7 +107,7 @@ def bm25(language):
     def terms(texts):
         if language in ("zh", "th"):
             found = [_TERM.findall(text.lower()) for text in texts]
-            return [[*words, *map(str.__add__, words, words[1:])] for words in found]
+            return [[*words, *map(str.__add__, words, words[1:], strict=False)] for words in found]
         stemmer = Stemmer.Stemmer(language) if language != "vi" else None
         stop_words = language if language in ("en", "de", "es", "ru") else None
         return bm25s.tokenize(
@@ -137,7 +137,7 @@ def measured(asked, keep):
     keep(asked[0])
     start = time.process_time()
     kept = list(map(keep, asked))
-    return 100.0 * np.array(list(map(holds_answer, asked, kept))), time.process_time() - start
+    return 100.0 * np.array(list(map(holds_answer, asked, kept, strict=True))), time.process_time() - start
 
 
 def default(split, most):

@@ -138,7 +138,7 @@ def int8(count):
         return name, *means, f"{change.mean:+.2f} [{change.low:+.2f}, {change.high:+.2f}]"
 
     print_table(["", "int8", "float32", "difference [95%]"], map(row, ("rouge1", "rouge2", "rougeLsum")))
-    print(f"\n{sum(map(str.__eq__, *outputs))} of {len(documents)} summaries are identical.")
+    print(f"\n{sum(map(str.__eq__, *outputs, strict=True))} of {len(documents)} summaries are identical.")
 
 
 if __name__ == "__main__":

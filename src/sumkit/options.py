@@ -104,7 +104,7 @@ def option(
     return field(default=default, kw_only=kw_only, repr=not is_secret, compare=compare, metadata=metadata)
 
 
-def redeclared(kind: "type[Options]", name: str, **changes: Any) -> Any:
+def redeclared(kind: type[Options], name: str, **changes: Any) -> Any:
     """The option `name` of `kind` again, with another default or other parts of its `Declaration`."""
     declared = cast(Any, kind).__dataclass_fields__[name]
     declaration = replace(declared.metadata["option"], name="", **changes)
@@ -126,11 +126,11 @@ class Options:
         if least is not None and most is not None and least > most:
             raise InputError(f"`{lower}` ({least}) is above `{upper}` ({most}). Swap them.")
 
-    def values(self, kind: "type[Options] | None" = None) -> dict[str, Any]:
+    def values(self, kind: type[Options] | None = None) -> dict[str, Any]:
         """The settings by name: all of them, or those that the base class `kind` declares."""
         return {declared.name: getattr(self, declared.name) for declared in declarations(kind or type(self))}
 
-    def changed(self, kind: "type[Options] | None" = None) -> dict[str, Any]:
+    def changed(self, kind: type[Options] | None = None) -> dict[str, Any]:
         """Those of `values` that are not at their defaults."""
         defaults = {declared.name: declared.default for declared in declarations(kind or type(self))}
         return {

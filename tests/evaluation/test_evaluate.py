@@ -366,6 +366,6 @@ def test_real_outputs_with_eleven_references_equal_rouge_score(corpus):
     data = {name: values[:10] for name, values in corpus("summeval/test").items()}
     result = sumkit.evaluate(data, "M22", references="references", words="rouge-score", sentences="lines")
     scorer = RougeScorer(["rouge2", "rougeLsum"], use_stemmer=True)
-    theirs = list(map(scorer.score_multi, data["references"], data["M22"]))
+    theirs = list(map(scorer.score_multi, data["references"], data["M22"], strict=True))
     for kind in ("rouge2", "rougeLsum"):
         assert result.mean["M22"][kind] == pytest.approx(np.mean([score[kind].fmeasure for score in theirs]))

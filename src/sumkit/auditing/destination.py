@@ -32,7 +32,7 @@ class CleaningOutputs:
     rejected: Path
 
     @classmethod
-    def of(cls, output: PathLike, rejected: PathLike | None) -> "CleaningOutputs":
+    def of(cls, output: PathLike, rejected: PathLike | None) -> CleaningOutputs:
         kept = Path(output)
         if is_writable(kept):
             stem = stem_of(kept)

@@ -42,7 +42,7 @@ class AuditExample:
     id: str
     document: str
     summary: str
-    other: "AuditExample | None" = None
+    other: AuditExample | None = None
     """The row that it repeats."""
 
 

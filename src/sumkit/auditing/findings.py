@@ -33,7 +33,7 @@ class CommandLines:
     window: str
 
     @classmethod
-    def of(cls, options: AuditOptions, sources: list[Split], window: str) -> "CommandLines":
+    def of(cls, options: AuditOptions, sources: list[Split], window: str) -> CommandLines:
         named = list(options.data) if isinstance(options.data, list | tuple) else [options.data]
         are_paths = all(isinstance(name, str | os.PathLike) for name in named)
         whole = training = (list(map(str, named)) if are_paths else ["DATA"]) + _flags(split=options.split)

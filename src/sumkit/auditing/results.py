@@ -33,7 +33,7 @@ class Part:
     @classmethod
     def of(
         cls, survey: Survey, metrics: dict[str, Metric], flags: dict[str, Bools], rows: Ints, sample: Ints
-    ) -> "Part":
+    ) -> Part:
         mean: dict[str, float | None] = dict.fromkeys(metrics)
         percentiles: dict[str, dict[str, float] | None] = dict.fromkeys(metrics)
         for name in metrics:

@@ -107,7 +107,7 @@ class Checker(CheckerOptions):
         return False
 
     @cached_property
-    def _model(self) -> "EntailmentModel | None":
+    def _model(self) -> EntailmentModel | None:
         if self.model == LEXICAL:
             return None
         try:

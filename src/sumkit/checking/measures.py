@@ -63,7 +63,7 @@ class Support(Measure):
     )
 
     @classmethod
-    def asked_for(cls, options: SupportOptions) -> "tuple[Support, ...]":
+    def asked_for(cls, options: SupportOptions) -> tuple[Support, ...]:
         """The measure, if the options turn it on."""
         settings = options.checker
         return (cls(settings, Checker(**settings.values()).signature),) if settings else ()

@@ -37,7 +37,7 @@ def lexical_support(evidence: Evidence) -> float:
     return THRESHOLD + (1 - THRESHOLD) * overlap
 
 
-def entailment_supports(model: "EntailmentModel", asked: Sequence[Evidence]) -> list[float]:
+def entailment_supports(model: EntailmentModel, asked: Sequence[Evidence]) -> list[float]:
     pieces = list(map(_pieces, asked))
     chances = _entailment(model, [piece for parts in pieces for piece in parts]).clip(_LEAST, 1 - _LEAST)
     log_odds = (np.log(chances / (1 - chances)) + _SHIFT) / _TEMPERATURE
@@ -59,7 +59,7 @@ def _refuted(support: float, evidence: Evidence) -> float:
     return THRESHOLD * support / max(1 + len(evidence.missing), 2)
 
 
-def _entailment(model: "EntailmentModel", asked: list[Evidence]) -> Floats:
+def _entailment(model: EntailmentModel, asked: list[Evidence]) -> Floats:
     """The better of two readings: against the sources, and against them amid their context."""
     narrow, chances = list(map(narrow_premise, asked)), np.zeros(len(asked))
     rows = [row for row, premise in enumerate(narrow) if premise]

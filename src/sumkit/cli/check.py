@@ -55,7 +55,7 @@ def check_command(settings: Settings, printing: CheckPrinting) -> None:
         sys.exit(UNSUPPORTED_STATUS)
 
 
-def _check_files(settings: Settings, html: PathLike | None) -> "CheckedSummary":
+def _check_files(settings: Settings, html: PathLike | None) -> CheckedSummary:
     from sumkit.checking.checker import Checker
     from sumkit.checking.files import check_files
 
@@ -79,7 +79,7 @@ def _check_files(settings: Settings, html: PathLike | None) -> "CheckedSummary":
     return result
 
 
-def _check_dataset(settings: Settings) -> "DatasetCheck":
+def _check_dataset(settings: Settings) -> DatasetCheck:
     from sumkit.documents.paths import is_single_document
 
     if is_single_document(settings["data"]):
@@ -89,7 +89,7 @@ def _check_dataset(settings: Settings) -> "DatasetCheck":
     return sumkit.check_dataset(**settings, keep_rows=False)
 
 
-def _describe_summary(result: "CheckedSummary") -> str:
+def _describe_summary(result: CheckedSummary) -> str:
     from sumkit.checking.terminal import sentence_lines
 
     color = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
@@ -103,7 +103,7 @@ def _describe_summary(result: "CheckedSummary") -> str:
     return "\n".join([*lines, "", total, ""])
 
 
-def _describe_dataset(result: "DatasetCheck") -> str:
+def _describe_dataset(result: DatasetCheck) -> str:
     counts = result.counts
     notes = {"empty": counts["empty_rows"], "more skipped": len(result.skipped)}
     details = ", ".join(f"{count:,} {name}" for name, count in notes.items() if count)

@@ -71,7 +71,7 @@ class Labeller:
         sources = self._encode(documents, self.prefix, self.source_limit)
         targets = self._encode(summaries, "", self.target_limit)
         batch = Batch([source.text for source in sources], [target.text for target in targets], verbatim=True)
-        return list(map(self._example, sources, targets, match_pairs(batch, self.language)))
+        return list(map(self._example, sources, targets, match_pairs(batch, self.language), strict=True))
 
     def _encode(self, texts: Sequence[str], prefix: str, limit: int) -> list[_Encoded]:
         subwords, encoded = self.subwords, []

@@ -137,7 +137,7 @@ def _unspell(cell: str) -> str | list[str]:
     try:
         items = re.findall(_STRING, cell)
         return [replace_surrogates(_unquote(item))[0] for item in items]
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return cell
 
 

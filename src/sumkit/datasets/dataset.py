@@ -29,7 +29,7 @@ class Skipped(NamedTuple):
     is_unreadable: bool = False
 
     @classmethod
-    def of_error(cls, file: Path, error: Exception) -> "Skipped":
+    def of_error(cls, file: Path, error: Exception) -> Skipped:
         cause = error.strerror if isinstance(error, OSError) else None
         return cls(f"{file} cannot be read: {cause}." if cause else str(error), file, is_unreadable=True)
 

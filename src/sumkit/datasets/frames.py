@@ -53,7 +53,7 @@ def _to_array(values: Sequence[Any], state: ParseState) -> pa.Array:
     if arrow_type == MIXED and len(kinds) == 1:
         try:
             return state.to_array(values, None)  # Dates, NumPy values and whatever else Arrow knows.
-        except (pa.ArrowException, OverflowError):
+        except pa.ArrowException, OverflowError:
             pass
     return state.to_array(values, arrow_type)
 
@@ -75,7 +75,7 @@ def _from_pandas(frame: Any, state: ParseState) -> Rows:
     for name, column in frame.items():
         try:
             arrays[str(name)] = pa.array(column, from_pandas=True)
-        except (pa.ArrowException, OverflowError, UnicodeEncodeError):
+        except pa.ArrowException, OverflowError, UnicodeEncodeError:
             arrays[str(name)] = _to_array(column.where(column.notna(), None).tolist(), state)
     return from_table(pa.table(arrays))
 

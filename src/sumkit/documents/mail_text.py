@@ -98,7 +98,7 @@ class _Reader:
         charset = part.get_content_charset("ascii")
         try:  # As in browsers, Latin-1 means Windows's superset of it.
             return data.decode("cp1252" if charset == "iso-8859-1" else charset)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             return decode(data, self._name)
 
 

@@ -109,7 +109,7 @@ def _bare_json(path: str) -> Any:
 
     try:
         value = json.loads("\n".join(read_lines(path)), object_pairs_hook=pairs)
-    except (json.JSONDecodeError, RecursionError):
+    except json.JSONDecodeError, RecursionError:
         return None
     if isinstance(value, dict):
         is_row = any(plain_name(key) in (*PREDICTION_NAMES, "id") for key in value)

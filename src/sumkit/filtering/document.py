@@ -101,7 +101,7 @@ class Document:
         """A rough token count for each unit, the same for every tokenizer."""
         return _sizes(self.texts.kinds, self.units.starts, self.units.ends)
 
-    def cut(self, piece_lengths: Ints, from_start: Bools | None = None) -> "Document":
+    def cut(self, piece_lengths: Ints, from_start: Bools | None = None) -> Document:
         """Cut each unit with a length above 0 into pieces of about that many characters, between words.
 
         Of the units marked `from_start`, a piece requires the one before, so that none loses its "not".
@@ -110,7 +110,7 @@ class Document:
         _mark_pieces(self.texts.kinds, self.units.starts, self.units.ends, piece_lengths, openings)
         return self.split_at(openings, np.zeros(len(self), np.bool_) if from_start is None else from_start)
 
-    def split_at(self, openings: Bools, from_start: Bools) -> "Document":
+    def split_at(self, openings: Bools, from_start: Bools) -> Document:
         """The document whose units open at the marked characters, which include all present openings."""
         pieces = spans_opening_at(self.texts, openings)
         firsts = pieces.grouped_by(self.units)
@@ -134,7 +134,7 @@ class Document:
             parts=firsts[self.parts],
         )
 
-    def without_neighbours(self) -> "Document":
+    def without_neighbours(self) -> Document:
         """The document in which a unit requires only what governs it, and a brace its closer."""
         stays = (np.arange(3) == GOVERNOR) | ~self.is_content[self.requires]
         return replace(self, requires=np.where(stays, self.requires, -1))

@@ -92,7 +92,7 @@ class Outcome:
     """
 
     result: Any = None
-    table: "pa.Table | None" = field(default=None, repr=False)
+    table: pa.Table | None = field(default=None, repr=False)
     skipped: list[str] = field(default_factory=list)
     signature: str | None = None
     text: str | None = field(default=None, repr=False)  # the single result as it is written out

@@ -69,7 +69,7 @@ class Outline:
         """Mark the sentences that this format makes more or less important than their words suggest."""
         self.emphasis += [(found.start(), factor) for found in pattern.finditer(self.view)]
 
-    def include(self, other: "Outline", shift: int) -> None:
+    def include(self, other: Outline, shift: int) -> None:
         """Add the outline of a text that stands `shift` characters into this one."""
         self.blocks += [(start + shift, end + shift, role) for start, end, role in other.blocks]
         self.scopes += [(start + shift, end + shift, at + shift) for start, end, at in other.scopes]

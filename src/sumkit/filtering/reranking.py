@@ -80,7 +80,7 @@ class Reranker:
         returned = self._score(query, texts)
         try:
             scores = np.array([float(score) for score in returned])
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             scores = np.empty(0)
         if len(scores) != len(texts) or not np.isfinite(scores).all():
             raise InputError(

@@ -39,7 +39,7 @@ class Scorer(Protocol):
         """Sees a batch before it is ranked, for a scorer that is faster on many documents at once."""
         return
 
-    def for_extracts(self) -> "Scorer":
+    def for_extracts(self) -> Scorer:
         """The scorer to use when the kept text is itself the summary."""
         return self
 

@@ -55,7 +55,7 @@ class Folders:
         try:
             # Unless it is strict, a loop of links leaves the rest of the path unresolved.
             real = Path(os.path.realpath(os.path.normpath(path), strict=True))
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
         inside = (real.relative_to(root).parts for root in self.roots if real.is_relative_to(root))
         # Hidden files hold keys and passwords. A pipe or a device would never finish reading.

@@ -47,7 +47,7 @@ class Batch:
         """Each row's texts in a column."""
         return [self.strings[start:end] for start, end in pairwise(column.tolist())]
 
-    def verbatim(self) -> "Batch":
+    def verbatim(self) -> Batch:
         """The same batch with "<n>" and "<q>" read as text, not as sentence separators."""
         if not self._altered:
             return self

@@ -126,7 +126,7 @@ class BertScore(Measure):
     @classmethod
     def of(
         cls, model: PathLike, layer: int | None, rescale: bool, idf_references: Any, device: str | None = None
-    ) -> "BertScore":
+    ) -> BertScore:
         name, layer, _ = resolve(model, layer, rescale)
         return cls(name, Checkpoint(name).revision, layer, rescale, idf_references, device)
 

@@ -49,7 +49,7 @@ class Scores:
         return cls(columns, batches[0].signature, empty, np.concatenate(spans) if spans else None)
 
     @cached_property
-    def rows(self) -> "pa.Table":
+    def rows(self) -> pa.Table:
         """An Arrow table with one row per example, and null where a measure is not defined."""
         import pyarrow as pa
 

@@ -41,7 +41,7 @@ class Split:
         return PairDataset(dataset, find_columns(dataset)).pairs()
 
     @classmethod
-    def write(cls, pairs: Iterable[Pair], folder: Path, name: str) -> "Split":
+    def write(cls, pairs: Iterable[Pair], folder: Path, name: str) -> Split:
         path, digest, pairs = folder / f".{name}.parquet", hashlib.sha256(), iter(pairs)
         with open_writer(path, _SCHEMA) as writer:
             while chunk := list(islice(pairs, _ROWS_AT_ONCE)):

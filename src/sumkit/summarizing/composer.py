@@ -46,7 +46,7 @@ class Composer:
         self.fitter = InputFitter(backend, choice, options.budget, options.threads)
         self.signature = signature_of(backend, options, checker, self._follows_length)
 
-    def with_backend(self, backend: Backend) -> "Composer":
+    def with_backend(self, backend: Backend) -> Composer:
         """The same, around a copy of its backend."""
         composer = copy.copy(self)
         composer.backend, composer._drafter = backend, replace(self._drafter, backend=backend)

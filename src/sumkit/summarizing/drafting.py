@@ -48,7 +48,7 @@ class Drafter:
     def _attempt(self, indexes: Sequence[DocumentIndex], passages: Sequence[Passage]) -> list[CheckedDraft]:
         if not passages:
             return []
-        drafts = list(map(self._ended, self.backend.write(passages), passages, indexes))
+        drafts = list(map(self._ended, self.backend.write(passages), passages, indexes, strict=True))
         checked = self.checker.check_indexed(indexes, [draft.text for draft in drafts])
         return [
             CheckedDraft(CheckedText.of(draft.text, sentences), draft.finished)

@@ -73,7 +73,7 @@ class Subwords:
         for first, second in zip(firsts, seconds, strict=True):
             second.truncate(max(room - len(first), room // 2))
             first.truncate(room - len(second))
-        return list(map(self._plain.post_process, firsts, seconds))
+        return list(map(self._plain.post_process, firsts, seconds, strict=True))
 
     def framed(self, ids: list[int]) -> list[int]:
         """The ids between the special tokens that open and close the model's input."""

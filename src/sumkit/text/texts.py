@@ -35,7 +35,7 @@ class Spans:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def grouped_by(self, outer: "Spans") -> Ints:
+    def grouped_by(self, outer: Spans) -> Ints:
         """Offsets of these spans within `outer` ones that cover them: the words of each sentence, say."""
         return np.append(self.starts.searchsorted(outer.starts), len(self.starts))
 

@@ -84,7 +84,7 @@ class _SubwordCounter(TokenCounter):
         # A consumer may read a literal "</s>" as text or as a control token. The budget holds for both.
         joined = "".join(texts)
         if any(c in joined for c in self._special_initials) and any(s in joined for s in self._specials):
-            counts = list(map(max, counts, _count_each(self._reading_specials, texts)))
+            counts = list(map(max, counts, _count_each(self._reading_specials, texts), strict=True))
         return counts
 
     def count_long(self, text: str) -> int:

@@ -60,13 +60,13 @@ class Words(Spans):
     ids: Ints
     vocabulary: Vocabulary
 
-    def stemmed(self) -> "Words":
+    def stemmed(self) -> Words:
         known = self.vocabulary
         chars, ends = stem_spans(known.chars, known.starts, known.ends)
         merged, vocabulary = _merge(chars, known.starts, ends, known.is_word)
         return replace(self, ids=merged.take(self.ids), vocabulary=vocabulary)
 
-    def without_punctuation(self) -> "Words":
+    def without_punctuation(self) -> Words:
         kept = np.flatnonzero(self.vocabulary.is_word.take(self.ids))
         offsets = kept.searchsorted(self.offsets)
         return Words(self.starts[kept], self.ends[kept], offsets, self.ids[kept], self.vocabulary)

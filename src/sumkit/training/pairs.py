@@ -42,7 +42,7 @@ class PairDataset:
     columns: Columns
 
     @classmethod
-    def of(cls, dataset: Dataset, options: PairColumnOptions) -> "PairDataset":
+    def of(cls, dataset: Dataset, options: PairColumnOptions) -> PairDataset:
         return cls(dataset, find_columns(dataset, **options.values(PairColumnOptions)))
 
     def pairs(self) -> Iterator[Pair]:
@@ -90,5 +90,5 @@ def validation_pairs(training: PairDataset, validation: PairDataset | None) -> d
 
 
 def usable_pairs(columns: Columns, rows: pa.RecordBatch) -> list[Pair]:
-    pairs = map(Pair, columns.documents(rows), columns.summaries(rows))
+    pairs = map(Pair, columns.documents(rows), columns.summaries(rows), strict=True)
     return [pair for pair in pairs if pair.document.strip() and pair.summary.strip()]

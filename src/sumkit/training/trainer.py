@@ -239,6 +239,6 @@ def _last_checkpoint(folder: Path) -> tuple[str | None, Any]:
     for checkpoint in sorted(folder.glob("checkpoint-*"), key=lambda path: -int(path.name.split("-")[1])):
         try:
             return str(checkpoint), transformers.TrainerState.load_from_json(checkpoint / _STATE)
-        except (OSError, json.JSONDecodeError):
+        except OSError, json.JSONDecodeError:
             continue
     return None, None

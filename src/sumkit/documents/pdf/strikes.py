@@ -35,7 +35,7 @@ def _paths(parent: int | None, raw: Any, depth: int) -> NDArray[Any]:
     paths = objects[types == raw.FPDF_PAGEOBJ_PATH].tolist()
     boxes = np.zeros((4, len(paths)), np.float32)
     get_bounds = pdfium_function("FPDFPageObj_GetBounds", None, *[pointer] * 4)
-    deque(map(get_bounds, paths, *map(addresses, boxes)), 0)
+    deque(map(get_bounds, paths, *map(addresses, boxes), strict=True), 0)
     found = [bounded(boxes)]
     for form in objects[types == raw.FPDF_PAGEOBJ_FORM].tolist() if depth < _DEEPEST_FORM else ():
         if (inner := _paths(form, raw, depth + 1)).size:

@@ -36,7 +36,7 @@ _CSS_STEP = re.compile(r"([^{}]*+)([{}]|\Z)")
 _SIMPLE_SELECTOR, _SELECTOR_NAME = re.compile(r"\w*[.#][\w-]+"), re.compile(r"[.#][\w-]+")
 
 
-def parse_page(html: str, name: str, style_sheet: "StyleSheet | None" = None) -> Any:
+def parse_page(html: str, name: str, style_sheet: StyleSheet | None = None) -> Any:
     """The root. What we found is in attributes: `discussion`, `struck`, `new_page`, `bold`, `regular`."""
     check_markup_size(len(html), name)
     check_pieces(html.count("<"), "tags", name)
@@ -88,7 +88,7 @@ def text_of(element: Any) -> str:
 class StyleSheet:
     """What the rules for one class or id declare. Rules that depend on anything more can only show text."""
 
-    def __init__(self, css: str, base: "StyleSheet | None" = None) -> None:
+    def __init__(self, css: str, base: StyleSheet | None = None) -> None:
         self.declared: dict[str, str] = dict(base.declared) if base else {}
         self.shown: set[str] = set(base.shown) if base else set()
         opened: list[str] = []

@@ -31,7 +31,7 @@ class Example:
     quality: Floats  # 1 for the document's average sentence
     weight: float = 1.0
     # Other forms of the same text, such as an excerpt. They train the trees, but not the statistics.
-    variants: tuple["Example", ...] = ()
+    variants: tuple[Example, ...] = ()
 
     def read(self) -> tuple[Document, Terms]:
         """Reading again is quick, and holding every document's arrays would take gigabytes."""

@@ -121,7 +121,7 @@ class CoverageModel(Scorer):
         commonness = self.statistics.look_up(terms.hashes)[:, COMMONNESS]
         return relevance_by_words(document, terms, commonness, query)
 
-    def for_extracts(self) -> "CoverageModel":
+    def for_extracts(self) -> CoverageModel:
         return replace(
             self, settings=replace(EXTRACT_SETTINGS, follows_meaning=self.settings.follows_meaning)
         )
@@ -134,7 +134,7 @@ class CoverageModel(Scorer):
         write_manifest(folder, "coverage", asdict(self.settings))
 
     @classmethod
-    def load(cls, folder: Path) -> "CoverageModel":
+    def load(cls, folder: Path) -> CoverageModel:
         try:
             arrays = load((folder / _WEIGHTS).read_bytes())
             term_trees, sentence_trees = (

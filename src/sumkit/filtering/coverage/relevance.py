@@ -23,7 +23,7 @@ class Relevance(NamedTuple):
     bearing: Bools  # the units that bear on the query
 
     @classmethod
-    def none(cls, units: int) -> "Relevance":
+    def none(cls, units: int) -> Relevance:
         return cls(np.ones(units), np.zeros(units), 0, np.zeros(units, np.bool_))
 
 

@@ -36,7 +36,7 @@ class Trees:
         return np.concatenate(cuts), offsets, ranks
 
     @classmethod
-    def from_lightgbm(cls, booster: Any, depth: int) -> "Trees":
+    def from_lightgbm(cls, booster: Any, depth: int) -> Trees:
         roots = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
         shape = (len(roots), 2**depth)
         trees = cls(np.zeros(shape, np.uint8), np.zeros(shape, np.float32), np.zeros(shape, np.float32))

@@ -51,7 +51,7 @@ class Answers:
     def get(self, file: Path) -> Answer | None:
         try:
             return Answer(**json.loads(file.read_bytes()))
-        except (OSError, ValueError, TypeError):  # A kill can cut a file short.
+        except OSError, ValueError, TypeError:  # A kill can cut a file short.
             return None
 
     def put(self, file: Path, answer: Answer) -> None:

@@ -72,7 +72,7 @@ class CalledBackend(Backend):
         threads = max(min(len(questions), self.limits.concurrency), 1)
         with calls.waiting():
             answers = list(map_in_order(ask, questions, threads, waits=True))
-        return list(map(self._draft, passages, questions, answers))
+        return list(map(self._draft, passages, questions, answers, strict=True))
 
     def usage(self, document: str) -> Usage:
         usage, estimated, counted = Usage(), 0, 0

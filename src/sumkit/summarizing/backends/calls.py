@@ -44,7 +44,7 @@ class Calls:
         self._paused_until, self._suspect_failures = 0.0, 0
         self._is_reachable = self._has_answers = self._has_kept_answers = False
 
-    def __enter__(self) -> "Calls":
+    def __enter__(self) -> Calls:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
