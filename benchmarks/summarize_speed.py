@@ -26,7 +26,7 @@ def bare_ctranslate2(workers):
     import ctranslate2
 
     checkpoint = Checkpoint(MODEL)
-    subwords, folder = checkpoint.subwords, converted(checkpoint, "int8", "ctranslate2")
+    subwords, folder = checkpoint.subwords, converted(checkpoint, "int8")
     model = ctranslate2.Translator(str(folder), inter_threads=workers, intra_threads=2 // workers)
     decoding = {"beam_size": 4, "length_penalty": 2, "no_repeat_ngram_size": 3}
     decoding |= {"min_decoding_length": 55, "max_decoding_length": 140}

@@ -20,19 +20,14 @@ Bools = NDArray[np.bool_]
 _fingerprints: dict[str, int] = {}
 
 
-def kernel[Function: Callable[..., Any]](function: Function, **flags: Any) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, cache on disk and release the GIL, so that threads run side by side."""
     # Numba notices only changes to a kernel's own file, but it compiles in the kernels and constants of
     # other files. Its cache goes by name, so a name that changes with them keeps an upgrade from going stale.
     if function.__module__ not in _fingerprints:
         _fingerprints[function.__module__] = _fingerprint(function.__globals__)
     function.__qualname__ += f"_{_fingerprints[function.__module__]:08x}"
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **flags)(function))
-
-
-def reassociating_kernel[Function: Callable[..., Any]](function: Function) -> Function:
-    """A kernel that may add floats in any order, so that its sums run on vectors."""
-    return kernel(function, fastmath={"reassoc", "contract"})
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 def _fingerprint(namespace: dict[str, Any]) -> int:

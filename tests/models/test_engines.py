@@ -88,9 +88,9 @@ def test_two_processes_convert_once_and_later_runs_import_no_torch(build, tmp_pa
 
 
 def test_changed_weights_are_converted_again_and_the_old_copy_goes(build, tmp_path):
-    old = conversion.converted(Checkpoint(build("bart", tmp_path)), "int8", "ctranslate2")
+    old = conversion.converted(Checkpoint(build("bart", tmp_path)), "int8")
     weights = (old / "model.bin").read_bytes()
-    new = conversion.converted(Checkpoint(build("bart", tmp_path, seed=1)), "int8", "ctranslate2")
+    new = conversion.converted(Checkpoint(build("bart", tmp_path, seed=1)), "int8")
     assert (new / "model.bin").read_bytes() != weights
     assert not old.exists()
 
@@ -103,13 +103,13 @@ def test_an_interrupted_or_damaged_conversion_is_made_again(build, tmp_path, mon
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(conversion.Path, "rename", interrupt)
-        conversion.converted(checkpoint, "int8", "ctranslate2")
-    folder = conversion.converted(checkpoint, "int8", "ctranslate2")
+        conversion.converted(checkpoint, "int8")
+    folder = conversion.converted(checkpoint, "int8")
     weights = (folder / "model.bin").read_bytes()
 
     (folder / "model.bin").write_bytes(weights[:100])
     shutil.copytree(folder, folder.with_name("partial"))
-    assert (conversion.converted(checkpoint, "int8", "ctranslate2") / "model.bin").read_bytes() == weights
+    assert (conversion.converted(checkpoint, "int8") / "model.bin").read_bytes() == weights
     assert not folder.with_name("partial").exists()
 
 
@@ -159,8 +159,7 @@ def test_a_cached_model_needs_no_network_and_another_says_why(monkeypatch, prose
     ("kind", "options", "error", "message"),
     [
         ("roberta", {}, ModelError, "no chat template"),
-        ("bart", {"engine": "steam"}, InputError, "`engine` cannot be"),
-        ("t5", {"engine": "onnx"}, InputError, "only plain BART"),
+        ("bart", {"engine": "onnx"}, InputError, "`engine` cannot be"),
         ("bart", {"engine": "ctranslate2", "device": "cuda"}, InputError, "on the CPU"),
         ("bart", {"engine": "torch", "precision": "int8"}, InputError, "no precision"),
         ("bart", {"device": "toaster"}, InputError, "device 'toaster'"),

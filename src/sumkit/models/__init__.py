@@ -1,1 +1,1 @@
-"""Everything that needs torch, ONNX Runtime or CTranslate2."""
+"""Everything that needs torch or CTranslate2."""

@@ -1,4 +1,4 @@
-"""Generation with CTranslate2, a fast engine for CPUs. It imports torch only to convert a model."""
+"""Generation with CTranslate2, the fast engine for CPUs. It imports torch only to convert a model."""
 
 import math
 from collections import deque
@@ -10,7 +10,7 @@ from sumkit.errors import require
 from sumkit.jobs.hardware import usable_cores
 from sumkit.models.checkpoint import Checkpoint
 from sumkit.models.conversion import converted
-from sumkit.models.decoding import Decoding, banned_sequences
+from sumkit.models.decoding import Decoding
 from sumkit.models.engine import Engine, Generated, Request, batches
 from sumkit.models.options import Runtime
 
@@ -72,7 +72,7 @@ class CTranslate2Engine:
                 self._library.Translator if self._checkpoint.is_encoder_decoder else self._library.Generator
             )
             self._models[workers] = kind(
-                str(converted(self._checkpoint, self._precision, "ctranslate2")),
+                str(converted(self._checkpoint, self._precision)),
                 compute_type=self._precision,
                 inter_threads=workers,
                 intra_threads=self._threads // workers,
@@ -97,7 +97,8 @@ class CTranslate2Engine:
         return [int(token) for token in result.hypotheses[0]]
 
     def _options(self, decoding: Decoding) -> dict[str, Any]:
-        banned = banned_sequences(self._checkpoint.generation)
+        saved = self._checkpoint.generation
+        banned = [*saved.get("bad_words_ids", []), *([token] for token in saved.get("suppress_tokens", []))]
         return {
             "asynchronous": True,
             "beam_size": decoding.num_beams,

@@ -27,7 +27,7 @@ class Decoding:
     seed: int = 0
 
     @classmethod
-    def saved_in(cls, settings: dict[str, Any]) -> Decoding:
+    def saved_in(cls, settings: dict[str, Any]) -> "Decoding":
         """A checkpoint's settings. Its sampling settings are left out, so that results repeat."""
         # `min_length` and `max_length` count the decoder's start token.
         lengths = {"min_new_tokens": max(settings.get("min_length", 1) - 1, 0)}
@@ -45,11 +45,6 @@ class Decoding:
         if self.temperature:
             text += f"|temperature:{self.temperature:g}|top_p:{self.top_p:g}|seed:{self.seed}"
         return text
-
-
-def banned_sequences(settings: dict[str, Any]) -> list[list[int]]:
-    """The runs of tokens that a checkpoint's settings forbid."""
-    return [*settings.get("bad_words_ids", []), *([token] for token in settings.get("suppress_tokens", []))]
 
 
 @dataclass(frozen=True)

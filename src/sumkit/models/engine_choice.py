@@ -1,7 +1,5 @@
 """Which engine runs a checkpoint, and on which device."""
 
-from importlib.util import find_spec
-
 from sumkit.errors import InputError
 from sumkit.jobs.hardware import has_gpu
 from sumkit.models.checkpoint import Checkpoint
@@ -16,22 +14,18 @@ def allows_gpu(runtime: Runtime) -> bool:
     """Whether these settings put a model on a GPU, given a machine that has one."""
     if runtime.device:
         return not runtime.device.startswith("cpu")
-    return runtime.engine in (None, "torch") and runtime.precision != "int8"
+    return runtime.engine != "ctranslate2" and runtime.precision != "int8"
 
 
 def open_engine(checkpoint: Checkpoint, runtime: Runtime, *, sampling: bool = False) -> Engine:
-    """The fastest engine that can do the job: ONNX Runtime, then CTranslate2, then torch."""
+    """CTranslate2 where it can do the job, which is several times faster on a CPU, and otherwise torch."""
     device = runtime.device or ("cuda" if allows_gpu(runtime) and has_gpu() else "cpu")
     saved = checkpoint.generation
     torch_only = [
         name for name, neutral in TORCH_ONLY_SETTINGS.items() if saved.get(name, neutral) != neutral
     ]
-    activation = checkpoint.config.get("activation_function", "gelu")
-    is_bart = checkpoint.model_type == "bart" and activation == "gelu"
     obstacle = None
-    if runtime.engine == "onnx" and not is_bart:
-        obstacle = f"plain BART models, and {checkpoint.name} is not one"
-    elif not _is_convertible(checkpoint):
+    if not _is_convertible(checkpoint):
         obstacle = f"plain {', '.join(_CONVERTIBLE)} models, and {checkpoint.name} is none of them"
     elif device != "cpu":
         obstacle = f"on the CPU, and the device is {device}"
@@ -39,12 +33,11 @@ def open_engine(checkpoint: Checkpoint, runtime: Runtime, *, sampling: bool = Fa
         obstacle = f"without {torch_only[0]}, which {checkpoint.name} was saved with"
     elif sampling:
         obstacle = "without sampling, and `temperature` is set"
-    if obstacle and runtime.engine not in (None, "torch"):
-        raise InputError(f"The {runtime.engine} engine runs only {obstacle}. Use `engine='torch'`.")
+    if obstacle and runtime.engine == "ctranslate2":
+        raise InputError(f"The ctranslate2 engine runs only {obstacle}. Use `engine='torch'`.")
 
     needs_torch = obstacle or runtime.precision in ("bfloat16", "float16")
-    has_onnx = is_bart and all(map(find_spec, ("onnx", "onnxruntime")))  # Python 3.15 has no build of it.
-    engine = runtime.engine or ("torch" if needs_torch else "onnx" if has_onnx else "ctranslate2")
+    engine = runtime.engine or ("torch" if needs_torch else "ctranslate2")
     if runtime.precision not in (None, *PRECISIONS[engine]):
         raise InputError(
             f"The {engine} engine has no precision {runtime.precision!r}. "
@@ -54,10 +47,6 @@ def open_engine(checkpoint: Checkpoint, runtime: Runtime, *, sampling: bool = Fa
         from sumkit.models.torch_engine import TorchEngine
 
         return TorchEngine(checkpoint, device, runtime)
-    if engine == "onnx":
-        from sumkit.models.onnx_engine import OnnxEngine
-
-        return OnnxEngine(checkpoint, runtime)
     from sumkit.models.ctranslate2_engine import CTranslate2ChatEngine, CTranslate2Engine
 
     return (CTranslate2Engine if checkpoint.is_encoder_decoder else CTranslate2ChatEngine)(

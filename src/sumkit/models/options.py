@@ -3,11 +3,7 @@
 from sumkit.errors import InputError
 from sumkit.options import Options, option, options
 
-PRECISIONS = {
-    "onnx": ("int8", "float32"),
-    "ctranslate2": ("int8", "float32"),
-    "torch": ("float32", "bfloat16", "float16"),
-}
+PRECISIONS = {"ctranslate2": ("int8", "float32"), "torch": ("float32", "bfloat16", "float16")}
 
 
 @options("Running the model")
