@@ -27,7 +27,7 @@ class Decoding:
     seed: int = 0
 
     @classmethod
-    def saved_in(cls, settings: dict[str, Any]) -> "Decoding":
+    def saved_in(cls, settings: dict[str, Any]) -> Decoding:
         """A checkpoint's settings. Its sampling settings are left out, so that results repeat."""
         # `min_length` and `max_length` count the decoder's start token.
         lengths = {"min_new_tokens": max(settings.get("min_length", 1) - 1, 0)}
