@@ -158,6 +158,7 @@ def test_wrong_settings_are_refused(options):
         label("Rain fell.", "Rain.", **options)
 
 
+@pytest.mark.slow
 def test_every_real_pair_has_a_cover(corpora, corpus):
     for file in sorted(corpora.glob("*/*.parquet")):
         columns = corpus(f"{file.parent.name}/{file.stem}")

@@ -67,6 +67,7 @@ def finish(folder, *more):
     return list(map(json.loads, (folder / "out.jsonl").read_text().splitlines())), errors
 
 
+@pytest.mark.slow
 def test_kills_and_ctrl_c_at_random_moments(folder, unbroken):
     draw = random.Random(0)
     for turn, fault in enumerate([signal.SIGKILL, signal.SIGINT, signal.SIGKILL]):
@@ -99,6 +100,7 @@ def test_a_dead_worker(folder, unbroken):
     assert finish(folder)[0] == unbroken[1]
 
 
+@pytest.mark.slow
 def test_a_script_without_a_main_guard_runs_once_and_a_worker_names_the_row(folder):
     with (folder / "in.jsonl").open("a") as file:
         file.write(json.dumps({"document": "Pinned " * 40}))
@@ -112,6 +114,7 @@ def test_a_script_without_a_main_guard_runs_once_and_a_worker_names_the_row(fold
     assert "row 6,001" in done.stdout
 
 
+@pytest.mark.slow
 def test_a_full_disk(folder, unbroken):
     process = start(folder, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000,) * 2))
     errors = process.communicate()[1]
@@ -121,6 +124,7 @@ def test_a_full_disk(folder, unbroken):
     assert finish(folder)[0] == unbroken[1]
 
 
+@pytest.mark.slow
 def test_a_second_run_on_one_output_is_refused(folder, unbroken):
     first = start(folder)
     wait_for_progress(first, folder, 0)

@@ -65,6 +65,7 @@ def test_the_filter_command(address, rows, run, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_audit_evaluate_and_copy_labels(connected, rows):
     assert sumkit.audit(rows, ray=connected).to_dict() == sumkit.audit(rows).to_dict()
     systems = ["copier", "rewriter"]
@@ -76,6 +77,7 @@ def test_audit_evaluate_and_copy_labels(connected, rows):
         np.testing.assert_array_equal(theirs.matrix(), ours.matrix())
 
 
+@pytest.mark.slow
 def test_summarize_with_a_real_model(connected, rows):
     settings = {"model": "google-t5/t5-small", "limit": 3, "num_beams": 1, "max_new_tokens": 20}
     assert (
@@ -84,6 +86,7 @@ def test_summarize_with_a_real_model(connected, rows):
     )
 
 
+@pytest.mark.slow
 def test_a_killed_worker_is_replaced_and_each_worker_loads_the_model_once(connected, rows, tmp_path):
     class Model:
         """Ends its own process once, part of the way through, and notes each process that it runs in."""
@@ -116,6 +119,7 @@ def test_a_rows_fault_is_one_message_and_ends_the_job(connected, rows):
     assert fault.match(r"row 1 .*`keep` matches")
 
 
+@pytest.mark.slow
 def test_no_worker_goes_on_after_a_failure(connected, rows, tmp_path):
     class WrongKeyError(Exception):
         status_code = 401  # This ends the job, where most errors cost only their row.
@@ -155,6 +159,7 @@ def test_a_job_that_uses_no_gpu_gets_every_cpu(connected, rows, tmp_path):
     assert len(list(tmp_path.iterdir())) == 2
 
 
+@pytest.mark.slow
 def test_an_error_in_the_users_function_is_named(connected, rows):
     outcome = sumkit.summarize_dataset(rows, model=lambda text: str(1 / 0), limit=2, ray=connected)
     assert ["ZeroDivisionError" in failure for failure in outcome.failed] == [True, True]

@@ -49,6 +49,7 @@ def test_equals_the_bert_score_package(score, idf, expected):
     assert score([*pairs], [*pairs.values()], **settings) == pytest.approx(np.array(expected), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_the_default_model_equals_that_package_on_news(corpora, corpus):
     file = corpora.parent / "expected" / "bertscore.json"
     if not file.exists():

@@ -110,6 +110,7 @@ def test_extractivity_trains_on_thirds_and_pools_seeds(config, tmp_path):
     assert len(list((tmp_path / "out/models").glob("bart-*"))) == 10
 
 
+@pytest.mark.slow
 def test_a_retrained_filter_redoes_the_cells_that_it_fed(config, pairs, tmp_path, spy):
     settings = FINE_TUNING.replace("[0, 1]", "[0]") + 'scorer = "mine"\nbudget = 20\n'
     file = config('forms = "aligned"\n' + settings + DATA)
@@ -123,6 +124,7 @@ def test_a_retrained_filter_redoes_the_cells_that_it_fed(config, pairs, tmp_path
     assert len(read) == 5  # one for each condition
 
 
+@pytest.mark.slow
 def test_the_copying_command_writes_every_form(config, run, tmp_path):
     file = config('forms = "aligned"\n' + FINE_TUNING.replace("[0, 1]", "[3]") + DATA)
     done = run("study", "copying", file, "-o", tmp_path / "out", "--json")

@@ -59,6 +59,7 @@ def test_a_document_that_fits_goes_in_whole_unless_there_is_a_budget(tiny, prose
     assert select(prose(10), budget=30).tokens <= 30
 
 
+@pytest.mark.slow
 def test_a_single_pass_reads_less_of_a_long_document_unless_it_truncates(prose):
     def budget(sentences, **options):
         text = "\n".join(prose(1, seed) for seed in range(sentences))

@@ -170,6 +170,7 @@ def test_a_plain_model_keeps_its_prefix_and_runs_on_both_engines(tiny, pairs, tm
     assert texts[0] == texts[1] != ""
 
 
+@pytest.mark.slow
 def test_two_processes_match_one_with_the_doubled_batch(steady, pairs, tmp_path):
     (tmp_path / "pairs.jsonl").write_text("\n".join(map(json.dumps, pairs(60))))
     settings = {"model": steady, "copy": "labels", "max_steps": 4, **EXACT}
