@@ -84,7 +84,7 @@ def test_saved_settings_that_do_nothing_keep_the_fast_engine(build, tmp_path):
         "begin_suppress_tokens": [],
     }
     edit_json(build("bart", tmp_path) / "config.json", **neutral)
-    assert "precision:int8" in Summarizer(tmp_path, scorer="lead", device="cpu").signature
+    assert "engine:ctranslate2" in Summarizer(tmp_path, scorer="lead", device="cpu").signature
 
 
 @pytest.mark.parametrize(
@@ -187,5 +187,5 @@ def test_a_quantized_checkpoint_names_its_method(build, tmp_path, quantization):
 @pytest.mark.parametrize("options", [{"engine": "ctranslate2"}, {"precision": "int8"}, {"device": "cpu"}])
 def test_a_model_that_is_meant_for_the_cpu_leaves_a_gpu_alone(tiny, monkeypatch, options):
     monkeypatch.setattr("sumkit.models.engine_choice.has_gpu", lambda: True)
-    assert "precision:int8" in Summarizer(tiny("bart"), scorer="lead", **options).signature
+    assert "engine:ctranslate2" in Summarizer(tiny("bart"), scorer="lead", **options).signature
     assert allows_gpu(Runtime()) and not allows_gpu(Runtime(**options))
