@@ -12,7 +12,7 @@ from typing import Any
 
 from sumkit.errors import SumkitError
 
-_built: Callable[..., Any]  # in a worker of `shared_among`
+_built: Callable[..., Any]  # in a worker of `built_on_processes`
 
 
 @contextmanager
@@ -49,6 +49,15 @@ def process_pool(count: int, start: Callable[[], object], kill: bool = False) ->
 
 
 @contextmanager
+def built_on_processes(
+    count: int, build: Callable[[], Callable[..., Any]], kill: bool = False
+) -> Iterator[Callable[..., Any]]:
+    """The function that `build` returns. Each process builds it once, and a call runs on any of them."""
+    with process_pool(count, partial(_build, build), kill) as call:
+        yield partial(call, _run_built)
+
+
+@contextmanager
 def shared_among(
     count: int, function: Callable[..., Any], build: Callable[[], Callable[..., Any]]
 ) -> Iterator[Callable[..., Any]]:
@@ -66,9 +75,9 @@ def shared_among(
                 here.release()
                 has_run.set()
         has_run.wait()  # The first call compiles the kernels, once for all the processes.
-        return call(_run_built, *arguments)
+        return elsewhere(*arguments)
 
-    with process_pool(count - 1, partial(_build, build), kill=True) as call:
+    with built_on_processes(count - 1, build, kill=True) as elsewhere:
         yield run
 
 

@@ -100,11 +100,11 @@ class Filter(FilterOptions, KeepReporter):
         processes = min(worker_count(workers), worthwhile) if is_named and self.holds_the_gil else 1
         build = partial(_new_decider, self.values(FilterOptions), limit, tokenizer, chooser.keep)
 
-        with shared_among(processes, partial(self._decide_on_texts, chooser, limit), build) as decide:
+        with shared_among(processes, partial(self._decide, chooser, limit), build) as decide:
 
             def select(rows: slice) -> list[Selection]:
                 inputs = self._inputs(documents[rows], queries[rows])
-                return self._selections(chooser, inputs, decide(documents[rows], queries[rows]))
+                return self._selections(chooser, inputs, decide(inputs))
 
             batches = map_batches(select, sizes, processes if processes > 1 else workers, _BATCH_CHARACTERS)
         return self._with_unmatched([kept for batch in batches for kept in batch], chooser.keep)
@@ -173,11 +173,6 @@ class Filter(FilterOptions, KeepReporter):
             for (text, replaced), query in zip(map(replace_surrogates, texts), queries, strict=True)
         ]
 
-    def _decide_on_texts(
-        self, chooser: Chooser, limit: float, texts: Sequence[str], queries: Sequence[str | None]
-    ) -> list[_Decision]:
-        return self._decide(chooser, limit, self._inputs(texts, queries))
-
     def _decide(self, chooser: Chooser, limit: float, inputs: list[_Input]) -> list[_Decision]:
         counter = chooser.counter
         budgets = [self._tokens_allowed(limit, item.text, counter) for item in inputs]
@@ -237,4 +232,4 @@ def _new_decider(
 ) -> Callable[..., Any]:
     """For another process, which opens the scorer and the tokenizer by their names."""
     sieve = Filter(**settings)
-    return partial(sieve._decide_on_texts, sieve.chooser(tokenizer, keep, []), limit)
+    return partial(sieve._decide, sieve.chooser(tokenizer, keep, []), limit)
